@@ -2,9 +2,9 @@ import itertools
 
 import pytest
 
-import wingtrace
-from tests.helpers import write
-from tests.servers import serving
+from harness.deployment import Deployment
+from harness.services import missing, running_services
+from tests.helpers import unavailable, write
 from wingtrace.environment.convert import read_grid
 from wingtrace.trajectory.read import read_tracks
 
@@ -21,10 +21,39 @@ def convert(tmp_path):
     return lambda *paths, **options: read_grid(*paths, folder=tmp_path / f"grid-{next(numbers)}", **options)
 
 
+def pytest_terminal_summary(terminalreporter):
+    if reason := missing():
+        terminalreporter.write_line(f"The lab deployment was not tested: {reason}.", yellow=True)
+
+
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("server")) as running:
+def services():
+    if reason := missing():
+        unavailable(reason)
+    with running_services() as running:
         yield running
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgis"])
+def backend(request):
+    """Gives the variables for an empty database and queue: a laptop's, and then a lab's."""
+    return request.getfixturevalue("services").fresh if request.param == "postgis" else dict
+
+
+@pytest.fixture(scope="session")
+def server(backend, tmp_path_factory):
+    with Deployment(tmp_path_factory.mktemp("server"), variables := backend()) as deployment:
+        deployment.serve(*["--no-worker"] * bool(variables))
+        if variables:
+            deployment.add_worker()
+        yield deployment
+
+
+@pytest.fixture
+def deployment(backend, tmp_path):
+    """One of the test's own, with nothing started."""
+    with Deployment(tmp_path / "deployment", backend()) as own:
+        yield own
 
 
 @pytest.fixture
@@ -35,4 +64,4 @@ def http(server):
 
 @pytest.fixture
 def study(server, request):
-    return wingtrace.connect(server.url, server.token, progress=False).create_study(request.node.name[:100])
+    return server.lab().create_study(request.node.name[:100])

@@ -18,9 +18,13 @@ ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 
 
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
 def shared(path):
     if not (SHARED / path).exists():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"../shared/{path} is not here")
+        unavailable(f"../shared/{path} is not here")
     return SHARED / path
 
 

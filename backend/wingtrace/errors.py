@@ -39,6 +39,10 @@ class Question(InputError):
         return "Set " + " or ".join(f"{key}={value}" for value in values) + "."
 
 
+class NoRoom(InputError):
+    """The input is sound, but the disk, a quota or the queue is full."""
+
+
 def listed(names: Sequence[str]) -> str:
     return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")
 

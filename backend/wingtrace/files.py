@@ -30,11 +30,24 @@ def flush(path: Path) -> None:
         if file.is_file():
             with file.open("r+b") as stream:
                 os.fsync(stream.fileno())
+        elif file.is_dir():
+            flush_names(file)
+
+
+def flush_names(folder: Path) -> None:
+    """A new name is on the disk only once its folder is. Windows has no such call."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def move(whole: Path, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     whole.replace(path)
+    flush_names(path.parent)
 
 
 def remove(path: Path) -> None:

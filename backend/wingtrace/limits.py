@@ -1,7 +1,11 @@
-"""The stated limits on input. docs/importing.md lists them for users."""
+"""The stated limits on input. docs/importing.md and docs/server.md list them for users."""
 
 UPLOAD_BYTES = 200 * 10**9
 FILES_PER_IMPORT = 20_000
+REQUEST_BYTES = 50 * 10**6
+"""The body of any request but an upload's."""
+ACTIVE_JOBS = 1_000
+DISK_RESERVE_BYTES = 200 * 10**6
 
 ARCHIVE_DEPTH = 3
 # An archive may unpack to this many times its size, and a small one to the floor.
@@ -16,3 +20,5 @@ GRID_CELLS = 1_000_000_000
 CURVILINEAR_CELLS = 30_000_000
 GRID_STEPS = 1_000_000
 GRID_BYTES = 500 * 10**9
+STUDY_INDEX_BYTES = 500 * 10**6
+"""The rows, summaries and figures in a study's archive."""

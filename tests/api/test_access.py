@@ -22,7 +22,7 @@ def test_every_route_but_two_needs_the_token(server):
 def test_the_printed_address_signs_the_browser_in(server):
     with server.http(signed_in=False) as browser:
         assert "set-cookie" not in browser.get("/api/sign-in?token=é").headers
-        cookie = browser.get(server.address).headers["set-cookie"]
+        cookie = browser.get("/api/sign-in", params={"token": server.token}).headers["set-cookie"]
         assert "HttpOnly" in cookie and server.token not in cookie
         assert browser.get("/api/studies").status_code == 200
         origins = {server.url: 201, "http://127.0.0.1:1": 403, "null": 403}

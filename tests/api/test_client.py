@@ -14,6 +14,7 @@ from pytest import approx
 import wingtrace
 from tests.helpers import ROOT, by_step, lon_lat_grid, shared, write
 from tests.servers import serving
+from wingtrace.client import uploads
 from wingtrace.client.connection import ServerError
 
 NAMES = ["'=2", "-5", "007", "182891173641581479", "<b>", "=1+1", "@a", "{=1}", "鳥"]
@@ -37,6 +38,7 @@ def test_from_files_to_a_result(server, study, tmp_path):
     assert "a" in again.tables["fixes"]
     assert str(again.tables["fixes"]["time"].dt.tz) == "UTC"
     study.delete()
+    server.lab().bin()[0].remove_for_good()
     assert not (server.data / "studies" / study.id).exists()
 
 
@@ -131,7 +133,7 @@ def test_a_mixed_drop_is_sorted_into_datasets(http, study, tmp_path):
             archive.writestr(name, path.read_bytes())
     base = f"/api/studies/{study.id}"
     with study._connection.bar("", 1) as bar:
-        upload = study._connection.upload(f"/studies/{study.id}/uploads", tmp_path / "all.zip", "all.zip", bar)
+        upload = uploads.upload(study._connection, f"/studies/{study.id}", tmp_path / "all.zip", "all.zip", bar)
 
     def outcomes(request):
         return study.job(http.post(f"{base}/imports", json=request).json()["id"]).output()["outcomes"]

@@ -4,10 +4,11 @@ import time
 import psutil
 
 import wingtrace
+from harness.processes import eventually
 from tests.helpers import write
-from tests.servers import eventually, serving
+from tests.servers import serving
 from wingtrace import limits
-from wingtrace.client import connection
+from wingtrace.client import connection, uploads
 
 TUS = {"Tus-Resumable": "1.0.0"}
 BYTES = TUS | {"Content-Type": "application/offset+octet-stream"}
@@ -62,7 +63,7 @@ def test_an_upload_resumes_after_the_server_is_killed(tmp_path):
 
 
 def test_the_client_resumes_when_the_connection_breaks(server, tmp_path, monkeypatch):
-    blocks, offsets = connection._blocks, []
+    blocks, offsets = uploads._blocks, []
 
     def breaking(path, offset, length, bar):
         offsets.append(offset)
@@ -72,7 +73,7 @@ def test_the_client_resumes_when_the_connection_breaks(server, tmp_path, monkeyp
             raise connection.httpx.WriteError("the line went dead")
         yield from blocks(path, offset, length, bar)
 
-    monkeypatch.setattr(connection, "_blocks", breaking)
+    monkeypatch.setattr(uploads, "_blocks", breaking)
     study = wingtrace.connect(server.url, server.token).create_study("Resumed")
     assert study.upload_tracks(write(tmp_path / "a.csv", "time,lon,lat\n2021-06-01 10:00,1,2\n")).info["fixes"] == 1
     assert offsets == [0, 10]

@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -8,14 +9,17 @@ import venv
 from pathlib import Path
 
 import wingtrace
+from harness.deployment import COMMAND
 from tests.helpers import ROOT
-from tests.servers import COMMAND, serving
+from tests.servers import serving
 
 
-def test_a_port_in_use(server, tmp_path):
-    done = subprocess.run(
-        [COMMAND, "serve", "--port", str(server.port), "--data-dir", tmp_path], capture_output=True, text=True
-    )
+def test_a_port_in_use(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = str(taken.getsockname()[1])
+        done = subprocess.run(
+            [COMMAND, "serve", "--port", port, "--data-dir", tmp_path], capture_output=True, text=True
+        )
     assert (done.returncode, "--port" in done.stderr) == (2, True)
 
 

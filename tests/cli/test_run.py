@@ -5,8 +5,8 @@ import sys
 import polars as pl
 import pytest
 
+from harness.deployment import COMMAND
 from tests.helpers import ROOT, by_step, lon_lat_grid, write
-from tests.servers import COMMAND
 from wingtrace.analysis.reference import reference_page
 from wingtrace.cli.main import main
 

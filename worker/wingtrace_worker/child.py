@@ -4,8 +4,11 @@ import importlib
 import os
 import sys
 import threading
+from contextlib import suppress
+from pathlib import Path
 
-from wingtrace.store.execute import execute
+from wingtrace.logs import start_logging
+from wingtrace.store.database import wait_out_outages
 from wingtrace.store.jobs import Claim
 from wingtrace.store.settings import Settings
 from wingtrace.store.store import Store
@@ -14,13 +17,26 @@ _PRELOAD = ("wingtrace.environment.convert", "wingtrace.process.annotate", "wing
 
 
 def main() -> None:
+    _give_way()
+    from wingtrace.store.execute import execute
+
+    start_logging()
     store = Store(Settings.from_environment())
+    wait_out_outages(store.engine)
     for module in _PRELOAD:
         importlib.import_module(module)
     if order := sys.stdin.readline().split():
         threading.Thread(target=_die_with_supervisor, daemon=True).start()
         execute(store, Claim(order[0], int(order[1])))
     os._exit(0)
+
+
+def _give_way() -> None:
+    """People's maps get the processor first, and if the machine runs out of memory, Linux ends a job and no server."""
+    if os.name == "posix":
+        os.nice(10)
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def _die_with_supervisor() -> None:

@@ -1,63 +1,111 @@
-"""The Celery worker that `wingtrace serve` embeds."""
+"""A worker: `wingtrace worker` runs one, and `wingtrace serve` embeds one."""
 
 import logging
+import os
+import socket
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import get_args
 
-from wingtrace.store.jobs import claim_next, recover
-from wingtrace.store.models import Lane
-from wingtrace.store.queue import WORK, make_celery, wake
-from wingtrace.store.store import Store
-from wingtrace.store.studies import sweep
-from wingtrace_worker.supervisor import Supervisor
+from sqlalchemy import delete
+from sqlalchemy.exc import DBAPIError
 
-_JOBS_PER_LANE = 2
-_ROUND_S = 5
+from wingtrace.errors import InputError
+from wingtrace.store import models, workers
+from wingtrace.store.housekeeping import repeat
+from wingtrace.store.jobs import claim_next
+from wingtrace.store.models import Job, Lane, new_id
+from wingtrace.store.opening import check_store
+from wingtrace.store.queue import WORK, Queue
+from wingtrace.store.store import Store
+from wingtrace_worker.processes import Spares
+from wingtrace_worker.supervisor import supervise
+
+_LOOK_EVERY_S = 1
+_MOST_PASSES = 8
+_LEAVING_S = 5
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def embedded_worker(store: Store) -> Iterator[None]:
+class Worker:
     """Each lane has slots of its own, so that an import never waits behind a long analysis."""
-    supervisor = Supervisor(store)
-    supervisor.stock_up()
-    app = make_celery(store.settings)
-    slots = {lane: threading.Semaphore(_JOBS_PER_LANE) for lane in get_args(Lane)}
 
-    def work(lane: Lane) -> None:
-        if not slots[lane].acquire(timeout=0.05):
-            return  # whoever holds a slot goes on until the lane is empty
+    def __init__(self, store: Store, slots: int) -> None:
+        self.store, self.slots = store, slots
+        self.id, self.name = new_id(), f"{socket.gethostname()}:{os.getpid()}"
+        self.stopping = threading.Event()
+        self.fault: InputError | None = None
+        """Why it stopped by itself."""
+        self._queue = Queue(store.settings)
+        self._spares = Spares(store.settings, 2)
+        self._woken = {lane: threading.Event() for lane in get_args(Lane)}
+        self._busy: dict[Lane, set[str]] = {lane: set() for lane in get_args(Lane)}
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        self._spares.stock_up()
+        self._report()
+        threads = [repeat(partial(self._serve, lane), 0, self.stopping) for lane in [*self._busy] * self.slots]
+        threads.append(repeat(self._report, workers.REPORT_EVERY_S, self.stopping))
+        threading.Thread(target=self._listen, daemon=True).start()
         try:
-            while not supervisor.stopping.is_set() and (claim := claim_next(store, lane)):
-                supervisor.run(claim)
+            yield
         finally:
-            slots[lane].release()
+            self.stopping.set()
+            self._spares.close()
+            for woken in self._woken.values():
+                woken.set()
+            leaving = threading.Thread(target=self._leave, args=[threads], daemon=True)
+            leaving.start()
+            leaving.join(_LEAVING_S)  # no longer, as the database may be away
 
-    def keep_house() -> None:
-        while not supervisor.stopping.is_set():
+    def _serve(self, lane: Lane) -> None:
+        self._woken[lane].wait(_LOOK_EVERY_S)
+        self._woken[lane].clear()
+        while not self.stopping.is_set() and (claim := claim_next(self.store, lane, self.id)):
+            log.info("A job started", extra={"job": claim.job_id, "attempt": claim.attempt})
+            started = time.monotonic()
+            self._busy[lane].add(claim.name)
+            self._queue.wake(lane)  # there may be more, for another slot or worker
             try:
-                for lane in recover(store):
-                    wake(app, lane)
-                sweep(store)
-            except Exception:
-                log.exception("Housekeeping failed, and will be tried again")
-            supervisor.stopping.wait(_ROUND_S)
+                supervise(self.store, self._spares.take(), claim, self.stopping)
+            finally:
+                self._busy[lane].discard(claim.name)
+            self._spares.stock_up()  # only now, so that its imports do not compete with the job
+            with self.store.read() as session:
+                state = job.state if (job := session.get(Job, claim.job_id)) else "deleted"
+            log.info(
+                "A job left", extra={"job": claim.job_id, "state": state, "s": round(time.monotonic() - started, 1)}
+            )
 
-    app.set_default()  # where the pool's threads look the task up
-    app.task(name=WORK, shared=False)(work)
-    app.control.purge()  # old messages say nothing that the jobs table does not
-    controller = app.WorkController(
-        pool_cls="threads",
-        concurrency=_JOBS_PER_LANE * len(slots) + 2,
-        without_heartbeat=True,
-        without_mingle=True,
-        without_gossip=True,
-    )
-    threading.Thread(target=controller.start, daemon=True).start()
-    threading.Thread(target=keep_house, daemon=True).start()
-    try:
-        yield
-    finally:
-        supervisor.stop()
+    def _listen(self) -> None:
+        def work(lane: Lane, passed_on: int = 0) -> None:
+            if len(self._busy[lane]) < self.slots:
+                self._woken[lane].set()
+            elif passed_on < _MOST_PASSES and self._queue.is_redis:
+                self._queue.wake(lane, passed_on + 1)
+
+        app = self._queue.app
+        app.set_current()
+        app.task(name=WORK, shared=False)(work)
+        if not self._queue.is_redis:
+            app.control.purge()  # that transport keeps even the messages that were read
+        app.WorkController(pool_cls="solo", without_heartbeat=True, without_mingle=True, without_gossip=True).start()
+
+    def _report(self) -> None:
+        try:
+            with self.store.write() as session:
+                check_store(self.store, session)
+                workers.report(session, self.id, self.name, self.slots)
+        except InputError as error:  # the server was upgraded, or the folder is no longer mounted
+            self.fault = error
+            self.stopping.set()
+
+    def _leave(self, threads: list[threading.Thread]) -> None:
+        for thread in threads:
+            thread.join()
+        with suppress(DBAPIError), self.store.write() as session:
+            session.execute(delete(models.Worker).filter_by(id=self.id))

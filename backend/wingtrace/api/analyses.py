@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from wingtrace.analysis.catalogue import catalogue
 from wingtrace.analysis.contract import Analysis, Parameters
-from wingtrace.api.access import Editor, User
+from wingtrace.api.access import Editor
+from wingtrace.api.identity import Caller
 from wingtrace.api.schemas import JobOut
 from wingtrace.store.analysing import find_inputs
 from wingtrace.store.edits import take_snapshot
@@ -26,7 +27,7 @@ class AnalysisOut(BaseModel):
 
 
 @router.get("/analyses")
-def list_analyses(_: User) -> list[AnalysisOut]:
+def list_analyses(_: Caller) -> list[AnalysisOut]:
     return [
         AnalysisOut.model_validate(vars(analysis) | {"parameters": analysis.parameters.model_json_schema()})
         for analysis in catalogue().values()
@@ -37,13 +38,8 @@ def _add_route(analysis: Analysis[Any]) -> None:
     def start(body: Parameters, access: Editor) -> JobOut:
         with access.server.store.read() as session:
             find_inputs(access.server.store, session, access.study_id, body)
-        owner = {
-            "study_id": access.study_id,
-            "user_id": access.user_id,
-            "edits": take_snapshot(access.server.store, access.study_id),
-        }
-        job = Job(kind="analysis", name=analysis.name, lane="long", parameters=body.model_dump(mode="json"), **owner)
-        return JobOut.model_validate(access.server.submit(job))
+        edits, parameters = take_snapshot(access.server.store, access.study_id), body.model_dump(mode="json")
+        return access.submit(Job(kind="analysis", name=analysis.name, lane="long", parameters=parameters, edits=edits))
 
     start.__annotations__["body"] = analysis.parameters
     path = f"/studies/{{study_id}}/analyses/{analysis.name}"

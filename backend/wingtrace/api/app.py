@@ -1,45 +1,55 @@
 """Puts the routes, the guards and the frontend together."""
 
-import errno
-
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi import FastAPI
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from wingtrace import __version__
-from wingtrace.analysis.contract import explain_invalid
-from wingtrace.api import analyses, datasets, edits, jobs, playback, session, studies, tiles, uploads, weather
+from wingtrace.api import (
+    account,
+    admin_people,
+    admin_status,
+    analyses,
+    bin,
+    datasets,
+    edits,
+    jobs,
+    members,
+    playback,
+    search,
+    session,
+    studies,
+    tiles,
+    uploads,
+    weather,
+)
+from wingtrace.api.failures import explain_failures
+from wingtrace.api.gate import Gate
+from wingtrace.api.pages import add_pages
 from wingtrace.api.services import Server
-from wingtrace.errors import InputError
-from wingtrace.files import STATIC
 
+_PEOPLE = (session, account, admin_people, admin_status)
+_STUDIES = (studies, members, bin, search, uploads, datasets, edits, jobs, analyses, playback, tiles, weather)
 # A web page can point its own name at 127.0.0.1; the Host header gives it away.
 _LOCAL_NAMES = ["127.0.0.1", "localhost", "[::1]"]
 
 
 def create_app(server: Server | None = None) -> FastAPI:
     """Without a server, the app can only describe itself."""
-    app = FastAPI(title="Wingtrace", version=__version__, docs_url=None, redoc_url=None)
+    root_path = server.store.settings.root_path if server else ""
+    app = FastAPI(
+        title="Wingtrace",
+        version=__version__,
+        docs_url=None,
+        redoc_url=None,
+        root_path=root_path,
+        redirect_slashes=False,
+    )
     app.state.server = server
-    app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOCAL_NAMES, www_redirect=False)
-    for routes in (session, studies, uploads, datasets, edits, jobs, analyses, playback, tiles, weather):
+    if not (server and server.store.settings.public_url):  # a lab server never takes its name from a request
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOCAL_NAMES, www_redirect=False)
+    app.add_middleware(Gate)
+    for routes in (*_PEOPLE, *_STUDIES):
         app.include_router(routes.router, prefix="/api")
-    app.frontend("/", directory=STATIC, fallback="index.html", check_dir=False)
-
-    @app.exception_handler(InputError)
-    async def bad_input(_: Request, error: InputError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 422)
-
-    @app.exception_handler(RequestValidationError)
-    async def bad_request(_: Request, error: RequestValidationError) -> JSONResponse:
-        problems = [problem | {"loc": problem["loc"][1:] or problem["loc"]} for problem in error.errors()]
-        return JSONResponse({"detail": explain_invalid(problems)}, 422)
-
-    @app.exception_handler(OSError)
-    async def disk_trouble(_: Request, error: OSError) -> JSONResponse:
-        if error.errno != errno.ENOSPC:
-            raise error
-        return JSONResponse({"detail": "The server's disk is full. Make room and try again."}, 507)
-
+    add_pages(app)
+    explain_failures(app)
     return app

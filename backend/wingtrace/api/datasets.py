@@ -14,7 +14,7 @@ from wingtrace.api.downloads import Format, RowLimit, RowOffset, download, first
 from wingtrace.api.schemas import DatasetOut, JobOut, Name
 from wingtrace.errors import InputError
 from wingtrace.projection.layers import layers_of
-from wingtrace.store import studies
+from wingtrace.store import bin, studies
 from wingtrace.store.edits import current_edits, edited_folder
 from wingtrace.store.models import Dataset, Job
 from wingtrace.store.outputs import ImportRequest
@@ -37,9 +37,7 @@ def start_import(body: ImportRequest, access: Editor) -> JobOut:
         raise InputError("Reading options need a kind. Give the kind of the files.")
     with access.server.store.read() as session:
         studies.whole_uploads(session, access.study_id, body.files)
-    owner = {"study_id": access.study_id, "user_id": access.user_id}
-    job = Job(kind="import", name="import", lane="short", parameters=body.model_dump(), **owner)
-    return JobOut.model_validate(access.server.submit(job))
+    return access.submit(Job(kind="import", name="import", lane="short", parameters=body.model_dump()))
 
 
 @router.get("/datasets")
@@ -72,8 +70,11 @@ def change_dataset(dataset_id: str, body: DatasetChange, access: Editor) -> None
 
 @router.delete("/datasets/{dataset_id}", status_code=204)
 def delete_dataset(dataset_id: str, access: Editor, keep_files: bool = False) -> None:
-    """Its uploads go with it, unless another dataset uses them or `keep_files` holds them for another reading."""
-    studies.delete_dataset(access.server.store, access.get(Dataset, dataset_id), keep_files)
+    """Puts it in the bin. With `keep_files`, a draft goes at once and leaves its uploads for another reading."""
+    dataset = access.get(Dataset, dataset_id)
+    bin.throw_away(access.server.store, Dataset, dataset.id)
+    if dataset.draft and keep_files:
+        bin.purge(access.server.store, Dataset, dataset.id, keep_files=True)
 
 
 @router.get("/datasets/{dataset_id}/tables/{table}.{format}", response_class=FileResponse)

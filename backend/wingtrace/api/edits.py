@@ -8,8 +8,9 @@ from sqlalchemy import delete, update
 
 from wingtrace.api.access import Editor, Viewer
 from wingtrace.errors import InputError
+from wingtrace.store import bin
 from wingtrace.store.edits import check_animals, current_edits, deployment_rows, label_rows
-from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow, User, new_id, now
+from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow, new_id, now
 from wingtrace.trajectory.deployments import Deployment
 from wingtrace.trajectory.edits import Label, Overrule
 
@@ -54,7 +55,7 @@ def change_animal(row_id: str, body: DeploymentChange, access: Editor) -> None:
         raise InputError("An animal needs a name.")
     access.get(DeploymentRow, row_id)
     with access.server.store.write() as session:
-        row = session.get_one(DeploymentRow, row_id, with_for_update=True)
+        row = session.get_one(DeploymentRow, row_id)
         for name in body.model_fields_set - {"attributes"}:
             setattr(row, name, getattr(body, name))
         row.attributes = {name: value for name, value in (row.attributes | body.attributes).items() if value}
@@ -63,8 +64,8 @@ def change_animal(row_id: str, body: DeploymentChange, access: Editor) -> None:
 
 @router.delete("/animals/{row_id}", status_code=204)
 def delete_animal(row_id: str, access: Editor) -> None:
-    with access.server.store.write() as session:
-        session.execute(delete(DeploymentRow).filter_by(id=row_id, study_id=access.study_id))
+    """Puts the row in the bin."""
+    bin.throw_away(access.server.store, DeploymentRow, access.get(DeploymentRow, row_id, binned=True).id)
 
 
 @router.get("/overrules")
@@ -94,10 +95,9 @@ def add_labels(body: Annotated[list[Label], Body(min_length=1, max_length=100_00
         raise InputError("A label ends before it starts. Check its times.")
     stroke = new_id()
     with access.server.store.write() as session:
-        caller = session.get_one(User, access.user_id)
         for one in body:
-            columns = one.model_dump() | {"author": one.author or caller.name}
-            session.add(LabelRow(study_id=access.study_id, user_id=caller.id, stroke=stroke, **columns))
+            columns = one.model_dump() | {"author": one.author or access.user.name}
+            session.add(LabelRow(study_id=access.study_id, user_id=access.user_id, stroke=stroke, **columns))
     return Stroke(stroke=stroke)
 
 

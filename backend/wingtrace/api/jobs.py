@@ -10,8 +10,9 @@ from sqlalchemy import select
 from wingtrace.api.access import Editor, Viewer
 from wingtrace.api.downloads import Format, RowLimit, RowOffset, download, first_rows, stored_table
 from wingtrace.api.schemas import JobDetail, JobOut
-from wingtrace.store.jobs import ACTIVE, end
-from wingtrace.store.models import Job
+from wingtrace.store import bin
+from wingtrace.store.jobs import ACTIVE, READERS, end
+from wingtrace.store.models import Job, now
 from wingtrace.store.studies import discard_files
 
 router = APIRouter(prefix="/studies/{study_id}/jobs", tags=["jobs"])
@@ -20,7 +21,7 @@ router = APIRouter(prefix="/studies/{study_id}/jobs", tags=["jobs"])
 @router.get("")
 def list_jobs(access: Viewer) -> list[JobOut]:
     """The analyses, and the imports that are under way, newest first."""
-    shown = (Job.kind == "analysis") | ((Job.kind == "import") & Job.state.in_(ACTIVE))
+    shown = (Job.kind == "analysis") | (Job.kind.in_(READERS) & Job.state.in_(ACTIVE))
     with access.server.store.read() as session:
         jobs = session.scalars(select(Job).where(Job.study_id == access.study_id, shown).order_by(Job.created.desc()))
         return [JobOut.model_validate(job) for job in jobs]
@@ -30,8 +31,9 @@ def list_jobs(access: Viewer) -> list[JobOut]:
 async def get_job(job_id: str, access: Viewer, wait_s: Annotated[float, Query(ge=0, le=30)] = 0) -> JobDetail:
     """Answers as soon as the job has ended, or after `wait_s`."""
     deadline = time.monotonic() + wait_s
-    while (await run_in_threadpool(access.get, Job, job_id)).state in ACTIVE and time.monotonic() < deadline:
-        await asyncio.sleep(0.03)
+    while time.monotonic() < deadline and (job := await run_in_threadpool(access.get, Job, job_id)).state in ACTIVE:
+        # The older the job, the less a moment's delay shows.
+        await asyncio.sleep(min(0.03 + (now() - job.created).total_seconds() / 100, 0.4))
     return JobDetail.model_validate(await run_in_threadpool(access.get, Job, job_id, True))
 
 
@@ -39,11 +41,19 @@ async def get_job(job_id: str, access: Viewer, wait_s: Annotated[float, Query(ge
 def cancel_job(job_id: str, access: Editor) -> JobOut:
     access.get(Job, job_id)
     with access.server.store.write() as session:
-        job = session.get_one(Job, job_id, with_for_update=True)
+        job = session.get_one(Job, job_id)
         end(session, job, "cancelled")
-    if job.kind == "import" and job.state == "cancelled":
+    if job.kind in READERS and job.state == "cancelled":
         discard_files(access.server.store, job.parameters["files"])
     return JobOut.model_validate(job)
+
+
+@router.delete("/{job_id}", status_code=204)
+def delete_result(job_id: str, access: Editor) -> None:
+    """Puts an analysis in the bin, cancelling it if it is under way. The datasets that it made stay."""
+    if access.get(Job, job_id).kind != "analysis":
+        raise HTTPException(404, "This job is not an analysis.")
+    bin.throw_away(access.server.store, Job, job_id)
 
 
 @router.get("/{job_id}/tables/{table}.{format}", response_class=FileResponse)

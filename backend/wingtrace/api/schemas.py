@@ -1,21 +1,26 @@
 """What the routes answer."""
 
+import math
 from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
+from sqlalchemy.orm import Session
 
 from wingtrace.analysis.contract import Kind
 from wingtrace.environment.grid import GridInfo
 from wingtrace.process.shapes import ShapesInfo
 from wingtrace.projection.layers import Layer
-from wingtrace.store.models import JobKind, JobState
+from wingtrace.store.models import JobKind, JobState, User
 from wingtrace.store.outputs import JobOutput
+from wingtrace.store.room import quota_gb, used_bytes
+from wingtrace.store.store import Store
 from wingtrace.trajectory.animal_table import AnimalsInfo
 from wingtrace.trajectory.sensors import SensorsInfo
 from wingtrace.trajectory.tracks import TracksInfo
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Secret = Annotated[str, StringConstraints(max_length=1000)]
 
 
 class Stored(BaseModel):
@@ -26,12 +31,40 @@ class Stored(BaseModel):
     created: datetime
 
 
-class StudyOut(Stored):
-    pass
+class Person(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    id: str
+    name: str
+    login: str | None
+    """None for a laptop's owner."""
+
+
+class AccountOut(Person):
+    admin: bool
+    used_bytes: int
+    quota_bytes: float | None
+
+    @staticmethod
+    def of(store: Store, session: Session, user: User) -> "AccountOut":
+        quota = quota_gb(store, user) * 1e9
+        return AccountOut(
+            **dict(Person.model_validate(user)),
+            admin=user.admin,
+            used_bytes=used_bytes(session, user.id),
+            quota_bytes=quota if math.isfinite(quota) else None,
+        )
+
+
+class CredentialOut(Stored):
+    expires: datetime | None
+    used: datetime | None
+    """To the hour."""
 
 
 class FileOut(Stored):
     size: int
+    sha256: str | None
 
 
 class DatasetOut(Stored):

@@ -1,28 +1,34 @@
 """What every route may need from the running server."""
 
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request
 
-from wingtrace.store.models import Job
-from wingtrace.store.queue import wake
+from wingtrace.api.receiving import Receiver
+from wingtrace.api.throttle import Throttle
+from wingtrace.store.queue import Queue
 from wingtrace.store.store import Store
 
 
 @dataclass
 class Server:
     store: Store
-    queue: Any
+    queue: Queue
     token: str
-    receiving: set[str] = field(default_factory=set)
-    """The uploads that a request is writing to."""
+    """Signs the owner in. Empty on a lab server."""
+    identity: str
+    receiver: Receiver = field(default_factory=Receiver)
+    throttle: Throttle = field(default_factory=Throttle)
 
-    def submit(self, job: Job) -> Job:
-        with self.store.write() as session:
-            session.add(job)
-        wake(self.queue, job.lane)
-        return job
+    def address(self, request: Request) -> str:
+        """Where people open the app, with no slash at the end."""
+        return self.store.settings.public_url or str(request.base_url).rstrip("/")
+
+    def link(self, request: Request) -> str:
+        """The request's own address as others reach it, whatever a proxy has made of it, and without its query."""
+        path = request.url.path
+        return self.address(request) + path[path.index("/api/studies/") :]
 
 
 async def _server(request: Request) -> Server:

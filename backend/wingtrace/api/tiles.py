@@ -11,7 +11,8 @@ import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
-from wingtrace.api.access import Access, TileViewer, User, tile_key
+from wingtrace.api.access import Access, TileViewer, tile_key
+from wingtrace.api.identity import Caller
 from wingtrace.arrays import Bounds, to_micros
 from wingtrace.environment.grid import Grid
 from wingtrace.environment.means import Aggregate
@@ -121,7 +122,7 @@ _Tile = Annotated[Tile, Depends(_tile)]
 
 
 @router.get("/colormaps")
-def colour_maps(_: User) -> dict[ColourMap, list[str]]:
+def colour_maps(_: Caller) -> dict[ColourMap, list[str]]:
     return {name: [f"#{row.tobytes().hex()}" for row in palette(name)] for name in get_args(ColourMap)}
 
 
@@ -131,8 +132,11 @@ def tilejson(
 ) -> TileJson:
     """Its tile address carries a key, so that QGIS or ipyleaflet can use it as it is."""
     found.style(look)
-    query = look.model_dump(mode="json", exclude_defaults=True) | {"key": tile_key(found.access, dataset_id)}
-    base = str(request.url.replace(query="")).removesuffix("tilejson.json")
+    server = found.access.server
+    query = look.model_dump(mode="json", exclude_defaults=True) | {
+        "key": tile_key(server, found.access.user, dataset_id)
+    }
+    base = server.link(request).removesuffix("tilejson.json")
     west, south, east, north = found.layer.bounds
     line = found.grid.fields[found.layer.fields[0]].timeline
     times, starts, ends = ((part / 1000).tolist() for part in (line.times, *line.spans()))

@@ -6,12 +6,13 @@ from typing import Any
 
 from sqlalchemy import select
 
-from wingtrace.files import move
+from wingtrace.files import move, sha256
+from wingtrace.store import bin
 from wingtrace.store.jobs import Claim
 from wingtrace.store.models import OWNER, File, Job, JobKind, Study, new_id, now
 from wingtrace.store.outputs import JobOutput
 from wingtrace.store.store import Store
-from wingtrace.store.studies import create_study, delete_study
+from wingtrace.store.studies import create_study
 
 NAME = "Demo: simulated shearwaters"
 
@@ -25,7 +26,8 @@ def add_demo_study(store: Store) -> None:
     try:
         _fill(store, study.id)
     except BaseException:
-        delete_study(store, study.id)
+        bin.throw_away(store, Study, study.id)
+        bin.purge(store, Study, study.id)
         raise
 
 
@@ -36,7 +38,7 @@ def _fill(store: Store, study_id: str) -> None:
     with TemporaryDirectory(dir=store.settings.data_dir) as folder:
         for name, path in write_demo(Path(folder)).items():
             size = path.stat().st_size
-            file = File(id=new_id(), study_id=study_id, name=path.name, size=size, received=size)
+            file = File(id=new_id(), study_id=study_id, name=path.name, size=size, received=size, sha256=sha256(path))
             move(path, store.file_path(study_id, file.id))
             with store.write() as session:
                 session.add(file)

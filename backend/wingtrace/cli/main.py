@@ -1,6 +1,7 @@
 """Parses the command line. Each command's libraries load only when it runs."""
 
 import argparse
+import pkgutil
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,29 +11,18 @@ from wingtrace.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(
-        "wingtrace", description="Replay animal tracks over the weather, and analyse them."
-    )
-    parser.add_argument("--version", action="version", version=__version__)
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
-    serve = commands.add_parser("serve", help="start the web application")
-    serve.add_argument("--demo", action="store_true", help="add a simulated study, if it is not there yet")
-    serve.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
-    serve.add_argument("--data-dir", type=Path, metavar="DIR", help="default: your user's data folder")
-    serve.add_argument("--no-browser", action="store_true", help="only print the address")
-    commands.add_parser("run", add_help=False, help="run an analysis on files, without a server")
+    parser = _parser()
     arguments, rest = parser.parse_known_args(argv)
+    options = vars(arguments)
     try:
-        if arguments.command == "run":
+        if (command := options.pop("command")) == "run":
             from wingtrace.cli.run import run
 
             run(rest)
         elif rest:
             parser.error(f"unrecognized arguments: {' '.join(rest)}")
-        elif arguments.command == "serve":
-            from wingtrace.cli.serve import serve as start
-
-            start(arguments.data_dir, arguments.port, arguments.demo, not arguments.no_browser)
+        elif command:
+            pkgutil.resolve_name(f"wingtrace.cli.{options.pop('function')}")(**options)
         else:
             parser.print_help()
     except InputError as error:
@@ -44,3 +34,41 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "wingtrace", description="Replay animal tracks over the weather, and analyse them."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def add(name: str, function: str, summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        command.set_defaults(function=function)
+        where = "default: WINGTRACE_DATA_DIR, or your user's data folder"
+        command.add_argument("--data-dir", type=Path, metavar="DIR", help=where)
+        return command
+
+    serve = add("serve", "serve:serve", "start the web application")
+    serve.add_argument("--demo", action="store_true", help="add a simulated study, if it is not there yet")
+    serve.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
+    serve.add_argument("--host", default="127.0.0.1", help="any other than 127.0.0.1 needs WINGTRACE_PUBLIC_URL")
+    serve.add_argument("--no-browser", action="store_true", help="only print the address")
+    serve.add_argument("--no-worker", action="store_true", help="leave all jobs to `wingtrace worker`")
+    commands.add_parser("run", add_help=False, help="run an analysis on files, without a server")
+
+    worker = add("worker", "worker:work", "run a server's jobs, on this or another machine")
+    slots = "how many analyses it runs at once, beside as many imports (default: 2)"
+    worker.add_argument("--slots", type=int, choices=range(1, 65), default=2, metavar="N", help=slots)
+    worker.add_argument("--check", action="store_true", help="only say whether a worker is alive on this machine")
+
+    admin = add("admin", "admin:make_admin", "make an admin's account, or give an account a new password as an admin")
+    admin.add_argument("login", metavar="USER_NAME")
+    admin.add_argument("--name", help="the name that others see")
+
+    backup = add("backup", "backups:back_up", "copy all studies and accounts, while the server runs")
+    backup.add_argument("folder", type=Path, metavar="FOLDER", help="each backup is a dated folder in it")
+    restore = add("restore", "backups:restore", "bring a backup back, into a deployment that has no studies")
+    restore.add_argument("folder", type=Path, metavar="FOLDER", help="one backup, or a folder of them for the newest")
+    return parser

@@ -1,29 +1,34 @@
-"""Requests, resumable uploads and progress bars."""
+"""Requests, downloads and progress bars."""
 
-import base64
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import httpx
 from tqdm.auto import tqdm
 
 from wingtrace.errors import InputError
+from wingtrace.files import atomic
 
 if TYPE_CHECKING:
     Bar = tqdm[NoReturn]
 else:
     Bar = tqdm
 
-_TUS = {"Tus-Resumable": "1.0.0"}
-_PATCH_BYTES = 1 << 28
-_BLOCK_BYTES = 1 << 20
-_RETRY_AFTER_S = (0.5, 1, 2, 5, 10, 20)
+PATIENCE_S = 600
+_PASSING = (409, 423, 502, 503, 504)
+_T = TypeVar("_T")
 
 
 class ServerError(RuntimeError):
     """The server could not be reached, or refused or failed for a reason other than bad input."""
+
+
+class Unavailable(ServerError):
+    """It may work if it is tried again."""
 
 
 class Connection:
@@ -37,52 +42,54 @@ class Connection:
         )
 
     def request(self, method: str, path: str, **options: Any) -> httpx.Response:
-        try:
-            response = self._http.request(method, path, **options)
-        except httpx.TransportError as error:
-            raise ServerError(f"No answer from {self.url} ({error}). Is `wingtrace serve` running?") from error
-        if response.is_success:
-            return response
-        has_detail = response.content and response.headers.get("content-type") == "application/json"
-        message = response.json()["detail"] if has_detail else f"{response.status_code} {response.text}"
-        raise (InputError if response.status_code in (413, 422) else ServerError)(message)
+        with self._stream(method, path, **options) as response:
+            response.read()
+        return response
 
     def get(self, path: str, **query: Any) -> Any:
         return self.request("GET", path, params=query).json()
 
+    def download(self, path: str, target: str | os.PathLike[str]) -> Path:
+        """The file appears only once it is whole."""
+        with (
+            self._stream("GET", path) as response,
+            atomic(Path(target)) as partial,
+            partial.open("wb") as out,
+            self.bar("Downloading", float(response.headers.get("content-length", 0)), unit="B", unit_scale=True) as bar,
+        ):
+            for block in response.iter_bytes():
+                bar.update(out.write(block))
+        return Path(target)
+
     def bar(self, description: str, total: float, **options: Any) -> Bar:
         return tqdm(desc=description, total=total, disable=not self.progress, leave=False, delay=0.3, **options)
 
-    def upload(self, endpoint: str, path: Path, name: str, bar: Bar) -> str:
-        """Send a file, picking up where it stopped if the connection or the server fails. Returns its id."""
-        size, before = path.stat().st_size, bar.n
-        about = {"Upload-Length": str(size), "Upload-Metadata": f"filename {base64.b64encode(name.encode()).decode()}"}
-        id = self.request("POST", endpoint, headers=_TUS | about).headers["Location"].rpartition("/")[2]
-        offset, failures = 0, 0
-        while offset < size:
-            try:
-                if failures:
-                    offset = int(self.request("HEAD", f"{endpoint}/{id}", headers=_TUS).headers["Upload-Offset"])
-                    bar.update(before + offset - bar.n)
-                headers = _TUS | {"Upload-Offset": str(offset), "Content-Type": "application/offset+octet-stream"}
-                blocks = _blocks(path, offset, min(size - offset, _PATCH_BYTES), bar)
-                reply = self.request("PATCH", f"{endpoint}/{id}", headers=headers, content=blocks)
-                offset, failures = int(reply.headers["Upload-Offset"]), 0
-            except ServerError:
-                if failures == len(_RETRY_AFTER_S):
-                    raise
-                time.sleep(_RETRY_AFTER_S[failures])
-                failures += 1
-        return id
+    @contextmanager
+    def _stream(self, method: str, path: str, **options: Any) -> Iterator[httpx.Response]:
+        try:
+            with self._http.stream(method, path, **options) as response:
+                if not response.is_success:
+                    raise _refusal(response)
+                yield response
+        except httpx.TransportError as error:
+            raise Unavailable(f"No answer from {self.url} ({error}). Is `wingtrace serve` running?") from error
 
 
-def _blocks(path: Path, offset: int, length: int, bar: Bar) -> Iterator[bytes]:
-    with path.open("rb") as stream:
-        stream.seek(offset)
-        while length:
-            block = stream.read(min(length, _BLOCK_BYTES))
-            if not block:
-                raise InputError(f"{path}: it became shorter while it was being sent. Upload it again.")
-            length -= len(block)
-            bar.update(len(block))
-            yield block
+def patiently(attempt: Callable[[], _T]) -> _T:
+    """Try again through a restart of the server or a break in the line. It must be safe to do twice."""
+    deadline, pause = None, 0.2
+    while True:
+        try:
+            return attempt()
+        except Unavailable:
+            deadline = deadline or time.monotonic() + PATIENCE_S
+            if time.monotonic() > deadline:
+                raise
+        time.sleep(pause)
+        pause = min(pause * 1.5, 5)
+
+
+def _refusal(response: httpx.Response) -> Exception:
+    status, has_detail = response.status_code, response.read() and "json" in response.headers.get("content-type", "")
+    message = response.json()["detail"] if has_detail else f"{status} {response.reason_phrase} from {response.url}"
+    return (InputError if status in (413, 422, 460) else Unavailable if status in _PASSING else ServerError)(message)

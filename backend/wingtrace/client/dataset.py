@@ -30,6 +30,7 @@ class Dataset:
         return str(self._connection.get(path, **query)["tiles"][0])
 
     def delete(self) -> None:
+        """Put it in the bin."""
         self._connection.request("DELETE", self._path)
 
     def __repr__(self) -> str:

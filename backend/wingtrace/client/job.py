@@ -1,9 +1,8 @@
 import os
 import time
-from pathlib import Path
 from typing import Any
 
-from wingtrace.client.connection import Connection, ServerError
+from wingtrace.client.connection import Connection, ServerError, patiently
 from wingtrace.client.dataset import Dataset
 from wingtrace.client.tables import Tables
 
@@ -35,7 +34,7 @@ class Result:
 
     def save(self, name: str, path: str | os.PathLike[str]) -> None:
         """Download one of `files`, such as a GeoTIFF."""
-        Path(path).write_bytes(self._connection.request("GET", f"{self._path}/files/{name}").content)
+        self._connection.download(f"{self._path}/files/{name}", path)
 
     def __repr__(self) -> str:
         return f"<Result: {self.headline} Tables: {', '.join(self.tables)}>"
@@ -55,17 +54,29 @@ class Job:
     def cancel(self) -> None:
         self._connection.request("POST", f"{self._path}/cancel")
 
+    def delete(self) -> None:
+        """Put the analysis and its result in the bin."""
+        self._connection.request("DELETE", self._path)
+
     def wait(self, timeout: float | None = None) -> Result:
         """Show progress until the job ends. Interrupting the wait, or its `timeout` in seconds, leaves it running."""
         return Result(self._connection, self._study_path, self.id, self.output(timeout))
 
     def output(self, timeout: float | None = None) -> dict[str, Any]:
-        start = time.monotonic()
+        start, state = time.monotonic(), None
+
+        def look() -> Any:
+            nonlocal state
+            if state and timeout is not None and time.monotonic() - start > timeout:
+                raise TimeoutError(f"The job is still {state}. study.job('{self.id}') finds it again.")
+            state = state or "under way"
+            record = self._connection.get(self._path, wait_s=0.4)
+            state = record["state"]
+            return record
+
         with self._connection.bar(self.name, 100, bar_format="{l_bar}{bar}| {elapsed}<{remaining}") as bar:
-            while (record := self._connection.get(self._path, wait_s=0.4))["state"] not in _ENDED:
+            while (record := patiently(look))["state"] not in _ENDED:
                 bar.update(round(100 * record["progress"]) - bar.n)
-                if timeout is not None and time.monotonic() - start > timeout:
-                    raise TimeoutError(f"The job is still {record['state']}. study.job('{self.id}') finds it again.")
         if record["state"] != "done":
             raise JobFailed(record["message"] or "The job was cancelled.")
         return dict(record["output"])

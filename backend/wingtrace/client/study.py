@@ -3,13 +3,14 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 from wingtrace.client.connection import Connection
 from wingtrace.client.dataset import Dataset
 from wingtrace.client.edits import Edits
 from wingtrace.client.job import Job
-from wingtrace.errors import InputError, Question
+from wingtrace.client.uploads import upload
+from wingtrace.errors import InputError, Question, listed
 from wingtrace.folders import list_files
 
 Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
@@ -19,6 +20,7 @@ class Study:
     def __init__(self, connection: Connection, record: dict[str, Any]) -> None:
         self.id: str = record["id"]
         self.name: str = record["name"]
+        self.role: str = record["role"]
         self.url = f"{connection.url}/studies/{self.id}"
         self._connection, self._path = connection, f"/studies/{self.id}"
         self.edits = Edits(connection, self._path)
@@ -78,11 +80,32 @@ class Study:
         """ERDDAP links and an ERA5 script for each season of the study's tracks. Nothing is downloaded."""
         return dict(self._connection.get(f"{self._path}/weather"))
 
+    def members(self) -> dict[str, str]:
+        """Each member's role, by user name."""
+        return {one["login"] or one["name"]: one["role"] for one in self._connection.get(f"{self._path}/members")}
+
+    def share(self, login: str, role: Literal["viewer", "editor", "owner"] = "viewer") -> None:
+        self._connection.request("PUT", self._member(login, "/people"), json={"role": role})
+
+    def unshare(self, login: str) -> None:
+        self._connection.request("DELETE", self._member(login, f"{self._path}/members"))
+
+    def export(self, path: str | os.PathLike[str]) -> Path:
+        """Write the whole study as one zip, which `Lab.import_study` reads."""
+        return self._connection.download(f"{self._path}/archive.zip", path)
+
     def delete(self) -> None:
+        """Put it in the bin."""
         self._connection.request("DELETE", self._path)
 
     def __repr__(self) -> str:
         return f"<Study '{self.name}' at {self.url}>"
+
+    def _member(self, login: str, among: str) -> str:
+        ids = {one["login"]: one["id"] for one in self._connection.get(among) if one["login"]}
+        if (id := ids.get(login.strip().casefold())) is None:
+            raise InputError(f"Nobody here has the user name '{login}'. There are: {listed(list(ids)) or 'none'}.")
+        return f"{self._path}/members/{id}"
 
     def _start(self, route: str, body: dict[str, Any]) -> Job:
         return Job(
@@ -91,15 +114,15 @@ class Study:
 
     def _upload(self, kind: str, files: Files, name: str | None, options: dict[str, Any]) -> Dataset:
         with TemporaryDirectory() as scratch:
-            listed = list_files(_as_paths(files, Path(scratch) / kind))
-            shared = Counter(path.name for path, _ in listed)
-            total = sum(path.stat().st_size for path, _ in listed)
+            found = list_files(_as_paths(files, Path(scratch) / kind))
+            shared = Counter(path.name for path, _ in found)
+            total = sum(path.stat().st_size for path, _ in found)
             ids, loose = [], []
             try:
                 with self._connection.bar("Uploading", total, unit="B", unit_scale=True) as bar:
-                    for path, bundled in listed:
+                    for path, bundled in found:
                         label = f"{path.parent.name}/{path.name}" if shared[path.name] > 1 else path.name
-                        ids.append(self._connection.upload(f"{self._path}/uploads", path, label, bar))
+                        ids.append(upload(self._connection, self._path, path, label, bar))
                         loose += [ids[-1]] * bundled
                 body = {"files": ids, "bundled": loose, "kind": kind, "name": name, "options": options}
                 outcome = self._start("imports", body).output()["outcomes"][0]

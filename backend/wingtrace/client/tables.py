@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wingtrace.client.connection import Connection
-from wingtrace.files import atomic
 from wingtrace.formats import Format, choose_format
 
 if TYPE_CHECKING:
@@ -38,11 +37,7 @@ class Tables(Mapping[str, "pd.DataFrame"]):
 
         The endings are .csv, .xlsx, .parquet, .geo.parquet, .gpkg, .geojson, .kml and .movebank.csv.
         """
-        path = Path(path)
-        content = self._download(name, choose_format(path, format))
-        with atomic(path) as partial:
-            partial.write_bytes(content)
-        return path
+        return self._connection.download(self._address(name, choose_format(Path(path), format)), path)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -54,6 +49,9 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         return f"<Tables {', '.join(self._names)}>"
 
     def _download(self, name: str, format: Format) -> bytes:
+        return self._connection.request("GET", self._address(name, format)).content
+
+    def _address(self, name: str, format: Format) -> str:
         if name not in self._names:
             raise KeyError(f"There is no table '{name}'. There are: {', '.join(self._names)}.")
-        return self._connection.request("GET", f"{self._path}/tables/{name}.{format}").content
+        return f"{self._path}/tables/{name}.{format}"

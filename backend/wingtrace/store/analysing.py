@@ -16,9 +16,9 @@ from wingtrace.analysis.contract import Figure, Parameters, validated
 from wingtrace.errors import InputError
 from wingtrace.store.edits import read_snapshot
 from wingtrace.store.jobs import Claim, Superseded, claimed
-from wingtrace.store.models import Dataset, Job, new_id
+from wingtrace.store.models import Dataset, Job
 from wingtrace.store.outputs import JobOutput, TableShape
-from wingtrace.store.products import TABLES, Products
+from wingtrace.store.products import TABLES, Products, product_id
 from wingtrace.store.store import Store
 from wingtrace.trajectory.edits import LABEL
 from wingtrace.trajectory.tracks import Tracks
@@ -90,14 +90,14 @@ def run_analysis(context: JobContext, scratch: Path) -> Products:
         )
     )
     source_id, source = next(iter(context.inputs.items()))
-    with context.store.read() as session:
+    with context.store.read(binned=True) as session:
         about = session.get_one(Dataset, source_id).info
         taken = set(session.scalars(select(Dataset.name).where(Dataset.study_id == job.study_id)))
     for name, product in result.datasets.items():
         by_animal = isinstance(product, Tracks) and job.parameters.get("unit") != "trip"
         if isinstance(product, Tracks) and by_animal and context.edits.labels and LABEL not in about["text_columns"]:
             product = replace(product, fixes=product.fixes.drop(LABEL, strict=False))  # so that undoing one still works
-        info = product.save(scratch / (id := new_id())).model_dump(mode="json")
+        info = product.save(scratch / (id := product_id(job, name))).model_dump(mode="json")
         products.output.datasets[name] = id
         origin = source.name.rpartition(" · ")[2]
         names = (f"{name}{f' {n}' * (n > 1)} · {origin}" for n in itertools.count(1))

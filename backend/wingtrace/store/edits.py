@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from wingtrace.files import atomic, remove
-from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow
+from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow, now
 from wingtrace.store.store import Store
 from wingtrace.trajectory.deployments import Deployment, check_deployments
 from wingtrace.trajectory.edits import Edits, Label, Overrule
@@ -19,8 +19,9 @@ _editing = threading.Lock()
 
 
 def deployment_rows(session: Session, study_id: str) -> Sequence[DeploymentRow]:
-    order = DeploymentRow.individual, DeploymentRow.start, DeploymentRow.id
-    return session.scalars(select(DeploymentRow).where(DeploymentRow.study_id == study_id).order_by(*order)).all()
+    """The order goes into the hash of the edits, so it is not left to a database's collation."""
+    rows = session.scalars(select(DeploymentRow).filter_by(study_id=study_id, deleted=None))
+    return sorted(rows, key=lambda row: (row.individual, row.start is not None, row.start, row.id))
 
 
 def label_rows(session: Session, study_id: str) -> Sequence[LabelRow]:
@@ -31,7 +32,7 @@ def label_rows(session: Session, study_id: str) -> Sequence[LabelRow]:
 
 def current_edits(store: Store, study_id: str, labels: bool = True) -> Edits:
     with store.read() as session:
-        overrules = select(OverruleRow).where(OverruleRow.study_id == study_id).order_by(OverruleRow.created)
+        overrules = select(OverruleRow).filter_by(study_id=study_id).order_by(OverruleRow.created, OverruleRow.id)
         return Edits(
             animals=[Deployment.model_validate(row) for row in deployment_rows(session, study_id)],
             overrules=[Overrule.model_validate(row) for row in session.scalars(overrules)],
@@ -46,7 +47,7 @@ def check_animals(session: Session, study_id: str) -> None:
 def adopt_animals(session: Session, study_id: str, deployments: Sequence[Deployment]) -> None:
     """Merge an uploaded table.
 
-    One without tags or times only adds attributes; otherwise its rows replace an animal's.
+    One without tags or times only adds attributes; otherwise its rows replace an animal's, which go to the bin.
     """
     earlier: dict[str, list[DeploymentRow]] = {}
     for row in deployment_rows(session, study_id):
@@ -57,7 +58,7 @@ def adopt_animals(session: Session, study_id: str, deployments: Sequence[Deploym
         known = {name: value for row in rows for name, value in row.attributes.items()}
         for row in rows:
             if timed:
-                session.delete(row)
+                row.deleted = now()
             else:
                 row.attributes = row.attributes | one.attributes
         if timed or not rows:
@@ -68,18 +69,14 @@ def adopt_animals(session: Session, study_id: str, deployments: Sequence[Deploym
 def take_snapshot(store: Store, study_id: str) -> str:
     """Keep the edits as they are now, for a job. Returns their hash."""
     edits = current_edits(store, study_id)
-    if (name := edits.fingerprint()) and not (path := _snapshot_path(store, study_id, name)).exists():
+    if (name := edits.fingerprint()) and not (path := store.snapshot_path(study_id, name)).exists():
         with atomic(path) as partial:
             partial.write_text(edits.model_dump_json(), encoding="utf-8")
     return name
 
 
 def read_snapshot(store: Store, study_id: str, name: str) -> Edits:
-    return Edits.model_validate_json(_snapshot_path(store, study_id, name).read_bytes()) if name else Edits()
-
-
-def _snapshot_path(store: Store, study_id: str, name: str) -> Path:
-    return store.study_path(study_id) / "edits" / f"{name}.json"
+    return Edits.model_validate_json(store.snapshot_path(study_id, name).read_bytes()) if name else Edits()
 
 
 def edited_folder(store: Store, study_id: str, dataset_id: str, edits: Edits, labels: bool = False) -> Path:

@@ -11,11 +11,12 @@ from wingtrace.analysis.inputs import import_dataset
 from wingtrace.analysis.sorting import sort_sources
 from wingtrace.environment.grid import GridInfo
 from wingtrace.errors import InputError, Question
-from wingtrace.store.models import Dataset, File, Job, new_id
+from wingtrace.store.archive import is_archive
+from wingtrace.store.models import Dataset, File, Job
 from wingtrace.store.outputs import ImportRequest, JobOutput, Outcome, Problem
-from wingtrace.store.products import Products
+from wingtrace.store.products import Products, product_id
 from wingtrace.store.store import Store
-from wingtrace.store.studies import discard_files, whole_uploads
+from wingtrace.store.studies import check_upload, whole_uploads
 from wingtrace.tables.sources import Source, unpack
 
 
@@ -29,6 +30,9 @@ def run_import(store: Store, job: Job, scratch: Path, report: Callable[[float, s
     for file in uploads:
         try:
             path = store.file_path(job.study_id, file.id)
+            check_upload(store, file)
+            if is_archive(path):
+                raise InputError(f"{file.name}: it is the archive of a whole study. Use 'Import a study' for it.")
             members = unpack([Source(file.name, path, file.id in request.bundled)], scratch)
         except InputError as error:
             alone = request.model_copy(update={"files": [file.id]})
@@ -53,7 +57,7 @@ def run_import(store: Store, job: Job, scratch: Path, report: Callable[[float, s
         outcomes.append(outcome)
     if not request.draft:  # a preview keeps its files, to read them another way
         kept = {id for one in outcomes if not one.problem or one.problem.option for id in one.reading.files}
-        discard_files(store, set(request.files) - kept, job.id)
+        products.spent = [id for id in request.files if id not in kept]
     return products
 
 
@@ -67,7 +71,7 @@ def _read_group(
     progress: Callable[[float], None],
     products: Products,
 ) -> str:
-    id = new_id()
+    id = product_id(job, len(products.output.outcomes))
     progress(0)
     info, fingerprint = import_dataset(kind, sources, outcome.reading.options, scratch / id, progress)
     if isinstance(info, GridInfo) and len(sources) > 1 and not outcome.reading.name:

@@ -4,31 +4,21 @@ import uuid
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal
 
-from sqlalchemy import (
-    JSON,
-    BigInteger,
-    Column,
-    DateTime,
-    Dialect,
-    Double,
-    ForeignKey,
-    MetaData,
-    String,
-    Table,
-    TypeDecorator,
-)
+from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, MetaData, Table, false, true
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from wingtrace.analysis.contract import Kind
+from wingtrace.store.columns import Shape, Text, UtcTime
 
 Role = Literal["viewer", "editor", "owner"]
-JobKind = Literal["import", "analysis", "step"]
+CredentialKind = Literal["session", "token", "invitation", "reset"]
+JobKind = Literal["import", "archive", "analysis", "step"]
 # A waiting job has given up its worker until its steps are done.
 JobState = Literal["queued", "running", "waiting", "done", "failed", "cancelled"]
 Lane = Literal["short", "long"]
 
 OWNER = "owner"
-"""The id of the user whom the first-run token signs in."""
+"""The id of the user whom the first-run token signs in, and who becomes a lab's first admin."""
 
 
 def new_id() -> str:
@@ -37,19 +27,6 @@ def new_id() -> str:
 
 def now() -> datetime:
     return datetime.now(UTC)
-
-
-class UtcTime(TypeDecorator[datetime]):
-    """SQLite drops the zone, so it is put back."""
-
-    impl = DateTime(timezone=True)
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.astimezone(UTC)
-
-    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=value.tzinfo or UTC)
 
 
 class Base(DeclarativeBase):
@@ -63,8 +40,13 @@ class Base(DeclarativeBase):
     type_annotation_map: ClassVar[dict[Any, Any]] = {
         datetime: UtcTime,
         dict[str, Any]: JSON,
-        **dict.fromkeys((Role, JobKind, JobState, Lane, Kind), String),
+        **dict.fromkeys((str, Role, JobKind, JobState, Lane, Kind, CredentialKind), Text),
     }
+
+
+def _charged_to() -> Mapped[str]:
+    """The user whose quota a row's size counts toward."""
+    return mapped_column(default=OWNER, server_default=OWNER, index=True)
 
 
 class Row(Base):
@@ -78,12 +60,47 @@ class StudyRow(Row):
     study_id: Mapped[str] = mapped_column(ForeignKey("studies.id", ondelete="CASCADE"), index=True)
 
 
+class Binnable:
+    """Deleting it puts it in the bin, where only a session opened with `binned` sees it."""
+
+    deleted: Mapped[datetime | None] = mapped_column()
+
+
+class Fact(Base):
+    """Something about the deployment as a whole."""
+
+    __tablename__ = "facts"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
 class User(Row):
     __tablename__ = "users"
     name: Mapped[str]
+    login: Mapped[str | None] = mapped_column(index=True, unique=True)
+    password: Mapped[str | None]
+    """An Argon2 hash."""
+    admin: Mapped[bool] = mapped_column(default=False, server_default=false())
+    active: Mapped[bool] = mapped_column(default=True, server_default=true())
+    quota_gb: Mapped[float | None] = mapped_column(Double)
+    """In place of the server's."""
+    turn: Mapped[int] = mapped_column(BigInteger, default=0, server_default="0")
+    """Highest for the user whose job was started last."""
 
 
-class Study(Row):
+class Credential(Row):
+    """A secret that was handed out once, of which only a hash is kept. An invitation's user is who made it."""
+
+    __tablename__ = "credentials"
+    user_id: Mapped[str] = mapped_column(ForeignKey("users.id"), index=True)
+    kind: Mapped[CredentialKind]
+    digest: Mapped[str] = mapped_column(index=True, unique=True)
+    name: Mapped[str]
+    expires: Mapped[datetime | None]
+    used: Mapped[datetime | None]
+
+
+class Study(Binnable, Row):
     __tablename__ = "studies"
     name: Mapped[str]
 
@@ -102,6 +119,9 @@ class File(StudyRow):
     name: Mapped[str]
     size: Mapped[int] = mapped_column(BigInteger)
     received: Mapped[int] = mapped_column(BigInteger, default=0)
+    sha256: Mapped[str | None]
+    """Of the whole file; until it is whole, what its sender declared."""
+    user_id: Mapped[str] = _charged_to()
 
 
 dataset_files = Table(
@@ -112,7 +132,7 @@ dataset_files = Table(
 )
 
 
-class Dataset(StudyRow):
+class Dataset(Binnable, StudyRow):
     """A draft has been read and is being previewed; it joins the study when the user accepts it."""
 
     __tablename__ = "datasets"
@@ -128,9 +148,27 @@ class Dataset(StudyRow):
     replaces: Mapped[str | None]
     """The tracks that it holds whole, with more columns or flags, and so stands in for on the map."""
     files: Mapped[list[File]] = relationship(secondary=dataset_files, order_by=File.name)
+    size: Mapped[int] = mapped_column(BigInteger, default=0, server_default="0")
+    user_id: Mapped[str] = _charged_to()
 
 
-class DeploymentRow(StudyRow):
+class Extent(Base):
+    """Where and when a part of a dataset lies: an animal's track, or a grid's or a layer's box. It can be remade."""
+
+    __tablename__ = "extents"
+    __table_args__ = (Index("ix_extents_shape", "shape", postgresql_using="gist").ddl_if(dialect="postgresql"),)
+    dataset_id: Mapped[str] = mapped_column(ForeignKey("datasets.id", ondelete="CASCADE"), primary_key=True)
+    part: Mapped[int] = mapped_column(primary_key=True)
+    start: Mapped[datetime | None]
+    end: Mapped[datetime | None]
+    west: Mapped[float] = mapped_column(Double)
+    south: Mapped[float] = mapped_column(Double)
+    east: Mapped[float] = mapped_column(Double)
+    north: Mapped[float] = mapped_column(Double)
+    shape: Mapped[Any] = mapped_column(Shape)
+
+
+class DeploymentRow(Binnable, StudyRow):
     __tablename__ = "deployments"
     individual: Mapped[str]
     tag: Mapped[str | None]
@@ -161,9 +199,9 @@ class LabelRow(StudyRow):
     undone: Mapped[datetime | None]
 
 
-class Job(StudyRow):
+class Job(Binnable, StudyRow):
     __tablename__ = "jobs"
-    user_id: Mapped[str] = mapped_column(ForeignKey("users.id"))
+    user_id: Mapped[str] = mapped_column(ForeignKey("users.id"), index=True)
     parent_id: Mapped[str | None] = mapped_column(ForeignKey("jobs.id", ondelete="CASCADE"), index=True)
     kind: Mapped[JobKind]
     name: Mapped[str]
@@ -183,3 +221,16 @@ class Job(StudyRow):
     message: Mapped[str] = mapped_column(default="")
     output: Mapped[dict[str, Any]] = mapped_column(default=dict, deferred=True)
     """The result; before that, the figures emitted so far."""
+    size: Mapped[int] = mapped_column(BigInteger, default=0, server_default="0")
+    """Of its result's tables and files."""
+    worker: Mapped[str | None]
+
+
+class Worker(Row):
+    """A worker that is running, or was until lately."""
+
+    __tablename__ = "workers"
+    name: Mapped[str]
+    slots: Mapped[int]
+    seen: Mapped[datetime]
+    """By the database's clock, as the machines' own may differ."""

@@ -1,8 +1,12 @@
 """The Celery application. A message only wakes a worker: the jobs table says what there is to do."""
 
+import logging
+from concurrent.futures import ThreadPoolExecutor
+
 from celery import Celery
 from kombu.transport.sqlalchemy import Transport
 
+from wingtrace.errors import InputError
 from wingtrace.store.models import Lane
 from wingtrace.store.settings import Settings
 
@@ -10,19 +14,46 @@ WORK = "wingtrace.work"
 
 # In seconds. As a transport option it would be passed on to create_engine, which refuses it.
 Transport.polling_interval = 0.05
+log = logging.getLogger(__name__)
 
 
-def make_celery(settings: Settings) -> Celery:
-    app = Celery("wingtrace", broker=settings.broker_url, set_as_current=False)
-    app.conf.update(
-        task_ignore_result=True,
-        worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
-        worker_prefetch_multiplier=0,
-        broker_connection_retry_on_startup=True,
-    )
-    return app
+class Queue:
+    def __init__(self, settings: Settings) -> None:
+        self.is_redis = settings.broker_url.startswith(("redis://", "rediss://", "redis+socket://"))
+        if not self.is_redis and not settings.broker_url.startswith("sqla+"):
+            raise InputError("WINGTRACE_BROKER_URL cannot be read. Give one like redis://:PASSWORD@HOST:6379/0.")
+        self.app = Celery("wingtrace", broker=settings.broker_url, set_as_current=False)
+        self.app.conf.update(
+            task_ignore_result=True,
+            worker_enable_remote_control=False,
+            worker_hijack_root_logger=False,
+            worker_prefetch_multiplier=0,
+            broker_connection_retry_on_startup=True,
+            broker_connection_max_retries=None,
+            broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5} if self.is_redis else {},
+        )
+        self._sender = ThreadPoolExecutor(1)
+        self._unsent: set[Lane] = set()
 
+    def wake(self, lane: Lane, passed_on: int = 0) -> None:
+        """Never waits and never fails. Workers also look at the table, so a lost message costs a job a second."""
+        if lane not in self._unsent:
+            self._unsent.add(lane)
+            self._sender.submit(self._send, lane, passed_on)
 
-def wake(app: Celery, lane: Lane) -> None:
-    app.send_task(WORK, args=[lane])
+    def answers(self) -> bool:
+        try:
+            with self.app.connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+        except Exception:
+            return False
+        return True
+
+    def _send(self, lane: Lane, passed_on: int) -> None:
+        self._unsent.discard(lane)
+        try:
+            with self.app.connection_for_write() as connection:
+                connection.ensure_connection(max_retries=0)
+                self.app.send_task(WORK, args=[lane, passed_on], connection=connection, retry=False)
+        except Exception as error:
+            log.warning("The queue does not answer", extra={"cause": str(error)})

@@ -2,44 +2,44 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import Connection, create_engine, event
-from sqlalchemy.orm import Session
+from sqlalchemy import event
+from sqlalchemy.orm import ORMExecuteState, Session, sessionmaker, with_loader_criteria
 
-from wingtrace.errors import InputError
+from wingtrace.store.database import open_engine
+from wingtrace.store.models import Binnable
 from wingtrace.store.settings import Settings
+
+CACHES = ("edited", "means")
+"""Folders inside a dataset's that are made again when needed."""
+
+_OUTSIDE_THE_BIN = with_loader_criteria(Binnable, lambda table: table.deleted.is_(None))
+_session = sessionmaker(expire_on_commit=False)
+
+
+@event.listens_for(_session, "do_orm_execute")
+def _hide_the_bin(state: ORMExecuteState) -> None:
+    asked = state.is_select and not state.is_column_load and not state.is_relationship_load
+    if asked and not state.session.info["binned"]:
+        state.statement = state.statement.options(_OUTSIDE_THE_BIN)
 
 
 class Store:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.engine = create_engine(settings.database_url, pool_size=10, max_overflow=50)
-        if self.engine.dialect.name == "sqlite":
-            event.listen(self.engine, "connect", _prepare_sqlite)
-            event.listen(self.engine, "begin", _begin_sqlite)
+        self.engine = open_engine(settings.database_url)
+        self.writer = self.engine.execution_options(writes=True)
 
-    def migrate(self) -> None:
-        from alembic import command, config, util
-
-        with self.engine.execution_options(writes=True).begin() as connection:
-            setup = config.Config(attributes={"connection": connection})
-            setup.set_main_option("script_location", str(files("wingtrace_migrations")).replace("%", "%%"))
-            try:
-                command.upgrade(setup, "head")
-            except util.CommandError as error:
-                raise InputError(f"The data were stored by a later version ({error}). Upgrade Wingtrace.") from error
-
-    def read(self) -> Session:
-        return Session(self.engine, expire_on_commit=False)
+    def read(self, binned: bool = False) -> Session:
+        """With `binned`, it also sees what is in the bin."""
+        return _session(bind=self.engine, info={"binned": binned})
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """A transaction that commits at its end. On SQLite it holds the one write lock, so keep it short."""
-        with Session(self.engine.execution_options(writes=True), expire_on_commit=False) as session, session.begin():
+    def write(self, binned: bool = False) -> Iterator[Session]:
+        """A transaction that commits at its end. It holds the one write lock from its start, so keep it short."""
+        with _session(bind=self.writer, info={"binned": binned}) as session, session.begin():
+            session.connection()
             yield session
 
     def study_path(self, study_id: str) -> Path:
@@ -54,16 +54,18 @@ class Store:
     def result_path(self, study_id: str, job_id: str) -> Path:
         return self.study_path(study_id) / "results" / job_id
 
+    def snapshot_path(self, study_id: str, name: str) -> Path:
+        return self.study_path(study_id) / "edits" / f"{name}.json"
+
     def scratch_path(self, name: str = "") -> Path:
         return self.settings.data_dir / "scratch" / name
 
 
-def _prepare_sqlite(connection: Any, _: object) -> None:
-    connection.isolation_level = None
-    for pragma in ("busy_timeout = 30000", "journal_mode = WAL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def lasting_files(folder: Path) -> list[Path]:
+    """The files of a dataset or a result, without caches."""
+    found = (path for path in folder.rglob("*") if path.relative_to(folder).parts[0] not in CACHES)
+    return sorted(path for path in found if path.is_file())
 
 
-def _begin_sqlite(connection: Connection) -> None:
-    # A transaction that reads and then writes fails at once if another has committed meanwhile, so writers lock first.
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+def size_of(folder: Path) -> int:
+    return sum(path.stat().st_size for path in lasting_files(folder))

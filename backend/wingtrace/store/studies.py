@@ -1,20 +1,17 @@
-"""Making and removing studies, datasets and uploads, in the tables and on disk."""
+"""Making studies, and the datasets and uploads in them."""
 
-from collections.abc import Iterable
-from datetime import timedelta
+from collections.abc import Iterable, Sequence
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from wingtrace.errors import InputError
-from wingtrace.files import remove
+from wingtrace.files import remove, sha256
 from wingtrace.store.edits import adopt_animals
-from wingtrace.store.jobs import ACTIVE
-from wingtrace.store.models import Dataset, File, Job, Member, Study, dataset_files, now
+from wingtrace.store.jobs import ACTIVE, READERS
+from wingtrace.store.models import Dataset, File, Job, Member, Study, dataset_files
 from wingtrace.store.store import Store
 from wingtrace.trajectory.animal_table import AnimalsInfo
-
-ABANDONED = timedelta(days=7)
 
 
 def create_study(session: Session, name: str, user_id: str) -> Study:
@@ -32,24 +29,6 @@ def accept(session: Session, dataset: Dataset) -> None:
         adopt_animals(session, dataset.study_id, AnimalsInfo.model_validate(dataset.info).deployments)
 
 
-def delete_study(store: Store, study_id: str) -> None:
-    with store.write() as session:
-        session.execute(delete(Dataset).where(Dataset.study_id == study_id))
-        session.execute(delete(Study).where(Study.id == study_id))
-    remove(store.study_path(study_id))
-
-
-def delete_dataset(store: Store, dataset: Dataset, keep_files: bool = False) -> None:
-    with store.write() as session:
-        file_ids = session.scalars(
-            select(dataset_files.c.file_id).where(dataset_files.c.dataset_id == dataset.id)
-        ).all()
-        session.execute(delete(Dataset).where(Dataset.id == dataset.id))
-    remove(store.dataset_path(dataset.study_id, dataset.id))
-    if not keep_files:
-        discard_files(store, file_ids)
-
-
 def whole_uploads(session: Session, study_id: str, ids: list[str]) -> list[File]:
     whole = select(File).where(File.study_id == study_id, File.id.in_(ids), File.received == File.size)
     found = {file.id: file for file in session.scalars(whole)}
@@ -58,31 +37,29 @@ def whole_uploads(session: Session, study_id: str, ids: list[str]) -> list[File]
     return [found[id] for id in dict.fromkeys(ids)]
 
 
-def discard_files(store: Store, file_ids: Iterable[str], asking_job: str = "") -> None:
-    """Remove those of the uploads that no dataset was read from and no other import is reading."""
+def check_upload(store: Store, file: File) -> None:
+    """Whether the disk still holds the bytes that arrived."""
+    if file.sha256 and sha256(store.file_path(file.study_id, file.id)) != file.sha256:
+        raise InputError(f"{file.name}: it has changed on the server's disk since it arrived. Upload it again.")
+
+
+def discard_files(store: Store, file_ids: Iterable[str]) -> None:
     with store.write() as session:
-        others = select(Job.parameters).where(Job.kind == "import", Job.state.in_(ACTIVE), Job.id != asking_job)
-        imports = session.scalars(others)
-        wanted = set(file_ids).difference(*(request["files"] for request in imports))
-        unused = select(File).where(File.id.in_(wanted), File.id.not_in(select(dataset_files.c.file_id)))
-        files = session.scalars(unused).all()
-        for file in files:
-            session.delete(file)
+        files = discard_rows(session, file_ids)
+    remove_uploads(store, files)
+
+
+def discard_rows(session: Session, file_ids: Iterable[str]) -> Sequence[File]:
+    """Those of the uploads that no dataset was read from, even one in the bin, and that no job is reading."""
+    requests = session.scalars(select(Job.parameters).where(Job.kind.in_(READERS), Job.state.in_(ACTIVE)))
+    wanted = set(file_ids).difference(*(request["files"] for request in requests))
+    unused = select(File).where(File.id.in_(wanted), File.id.not_in(select(dataset_files.c.file_id)))
+    files = session.scalars(unused).all()
+    for file in files:
+        session.delete(file)
+    return files
+
+
+def remove_uploads(store: Store, files: Iterable[File]) -> None:
     for file in files:
         remove(store.file_path(file.study_id, file.id))
-
-
-def sweep(store: Store) -> None:
-    """Remove uploads that were never imported, and the scratch folders of jobs that are not running."""
-    folders = list(store.scratch_path().glob("*-*"))
-    with store.read() as session:
-        unused = select(File.id).where(
-            File.created < now() - ABANDONED, File.id.not_in(select(dataset_files.c.file_id))
-        )
-        abandoned = session.scalars(unused.limit(1000)).all()
-        running = set(session.scalars(select(Job.id).where(Job.state == "running")))
-    if abandoned:
-        discard_files(store, abandoned)
-    for folder in folders:
-        if folder.name.partition("-")[0] not in running:
-            remove(folder)

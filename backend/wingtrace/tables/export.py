@@ -1,6 +1,7 @@
 """Writes result tables for other programs."""
 
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 import polars.selectors as cs
@@ -43,7 +44,7 @@ def has_microseconds(time: pl.Expr) -> pl.Expr:
     return (time.dt.nanosecond() % 1_000_000 != 0).any()
 
 
-def write_csv(table: pl.LazyFrame, path: Path) -> None:
+def write_csv(table: pl.LazyFrame, path: Path | IO[bytes]) -> None:
     iso_times(for_spreadsheets(table)).sink_csv(path)
 
 

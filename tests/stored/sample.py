@@ -1,0 +1,87 @@
+"""A small simulated study with one of everything, and everything that a server says about its studies."""
+
+import io
+import json
+
+import numpy as np
+import polars as pl
+
+from tests.helpers import fixes_of, lon_lat_grid, write
+
+_DAY = np.concatenate([np.zeros(12), np.sin(np.linspace(0, np.pi, 24))])
+_AREA = {"type": "Polygon", "coordinates": [[[10.2, -41], [11, -41], [11, -39], [10.2, -39], [10.2, -41]]]}
+# Collations and databases disagree on the order of these names, and on where a missing start goes.
+_ANIMALS = """
+    animal,tag,start,end,species,sex
+    ada,ada,2021-06-01 00:00,2021-06-05 00:00,Thalassarche chlororhynchos,F
+    Bo,Bo,,,Thalassarche chlororhynchos,M
+    鳥,鳥,2021-06-01 00:00,,Ardenna gravis,F
+"""
+
+
+def fill(lab, folder, name="Simulated sample"):
+    study = lab.create_study(name)
+    birds = [
+        fixes_of(np.arange(84) * 2400, 10 + np.resize(_DAY, 84) * (0.5 + n / 10), -40 + n / 1e4, bird)
+        for n, bird in enumerate(["ada", "Bo", "鳥"])
+    ]
+    tracks = study.upload_tracks(pl.concat(birds).select("individual", "time", "lon", "lat"))
+    grid = study.upload_grid(lon_lat_grid(folder / "sst.nc", [9, 12], [-41, -39], {"sst": [14, 17]}, hours=[0, 72]))
+    study.upload_table(write(folder / "animals.csv", _ANIMALS))
+    study.upload_sensors(
+        write(folder / "depth.csv", "time,depth\n2021-06-01 10:00,1\n2021-06-01 10:01,4\n"), animal="Bo"
+    )
+    area = {"type": "Feature", "properties": {"name": "Reserve"}, "geometry": _AREA}
+    study.upload_shapes(write(folder / "area.geojson", json.dumps({"type": "FeatureCollection", "features": [area]})))
+    study.edits.overrule(tracks.tables["fixes"].iloc[[20, 130]], use=False)
+    study.edits.label("ada", "2021-06-01 02:00", "2021-06-01 09:00", "rest", author="Field team")
+    study.edits.undo(study.edits.label("Bo", "2021-06-01 02:00", "2021-06-01 09:00", "slip"))
+    trips = study.run("trips", tracks=tracks).wait().datasets["in trips"]
+    study.run("annotate", tracks=trips, grids=[grid]).wait()
+    return study
+
+
+def answers(http, studies=None):
+    """The lists, tables, originals and grid values of each study, by route."""
+    found = {}
+
+    def get(path):
+        reply = http.get(path)
+        assert reply.status_code == 200, f"{path}: {reply.text}"
+        return reply
+
+    def keep(path):
+        found[path] = get(path).json()
+        return found[path]
+
+    def keep_table(path):
+        table = pl.read_parquet(io.BytesIO(get(f"{path}.parquet").content))
+        found[path] = table.with_columns(pl.selectors.float().round(6), pl.selectors.binary().bin.encode("hex"))
+        found[path] = json.loads(found[path].write_json())
+
+    for study in studies or [one["id"] for one in keep("/api/studies")]:
+        root = f"/api/studies/{study}"
+        for name in ("animals", "overrules", "labels"):
+            keep(f"{root}/{name}")
+        for dataset in keep(f"{root}/datasets"):
+            path = f"{root}/datasets/{dataset['id']}"
+            tables = {"tracks": ["fixes", "rejected"], "sensors": ["samples"], "shapes": ["shapes"]}
+            for table in tables.get(dataset["kind"], []):
+                keep_table(f"{path}/tables/{table}")
+            for layer in dataset["layers"]:
+                keep(f"{path}/layers/{layer['id']}/value?lon=10&lat=-40&time=2021-06-02T00:00")
+            for file in dataset["files"]:
+                found[f"{root}/files/{file['id']}"] = get(f"{root}/files/{file['id']}").content.hex()
+        for job in keep(f"{root}/jobs"):
+            for table in keep(f"{root}/jobs/{job['id']}")["output"]["tables"]:
+                keep_table(f"{root}/jobs/{job['id']}/tables/{table}")
+    return found
+
+
+def known_part(now, then):
+    """`now` without the fields that were added after `then` was recorded."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: known_part(value, then[key]) for key, value in now.items() if key in then}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return [known_part(*pair) for pair in zip(now, then, strict=True)]
+    return now
