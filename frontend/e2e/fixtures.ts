@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
+import { AxeBuilder } from "@axe-core/playwright";
 import { test as base, expect, type Page } from "@playwright/test";
 
 export { expect };
@@ -52,8 +53,9 @@ export function shared(path: string): string {
 }
 
 export async function newStudy(page: Page, name: string) {
-  const { id } = await (await page.request.post(new URL("/api/studies", page.url()).href, { data: { name } })).json();
-  await page.goto(new URL(`/studies/${id}`, page.url()).href);
+  const { origin } = new URL(page.url());
+  const made = await page.request.post(`${origin}/api/studies`, { data: { name }, headers: { origin } });
+  await page.goto(`${origin}/studies/${(await made.json()).id}`);
 }
 
 export const text = (name: string, content: string) => ({ name, mimeType: "text/csv", buffer: Buffer.from(content) });
@@ -90,6 +92,12 @@ export function pixel(page: Page, layer: "still" | "moving", dx = 0, dy = 0) {
       ],
       [dx, dy],
     );
+}
+
+export async function expectAccessible(page: Page) {
+  const { violations } = await new AxeBuilder({ page }).analyze();
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))).toEqual([]);
 }
 
 export const rgb = (hex: string) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));

@@ -2,19 +2,10 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 
-import { AxeBuilder } from "@axe-core/playwright";
-import type { Page } from "@playwright/test";
-
-import { add, COMMAND, drawn, expect, newStudy, test, text } from "./fixtures.ts";
+import { add, COMMAND, drawn, expect, expectAccessible, newStudy, test, text } from "./fixtures.ts";
 
 const NAMES =
   "id,time,lon,lat,note\n<b>,2021-06-01 10:00,1,2,<i>x\n<b>,2021-06-01 10:10,1.1,2,<i>x\n=1+1,2021-06-01 10:00,1,2.1,y\n007,2021-06-01 10:00,1,2.2,y\n";
-
-async function expectAccessible(page: Page) {
-  const { violations } = await new AxeBuilder({ page }).analyze();
-  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))).toEqual([]);
-}
 
 test("names stay text from the preview to the result", async ({ page }) => {
   await newStudy(page, "<u>Names");
@@ -91,11 +82,53 @@ test("the address holds the view", async ({ page }) => {
 });
 
 test("without the cookie, the page asks for the token", async ({ page, signIn }) => {
+  await page.getByRole("link", { name: "Data" }).click();
   await page.context().clearCookies();
   await page.reload();
+  await page.getByPlaceholder("Token").fill("not the token");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("alert")).toContainText("not this server's token");
   await page.getByPlaceholder("Token").fill(new URL(signIn).searchParams.get("token")!);
   await page.keyboard.press("Enter");
-  await expect(page.getByRole("link", { name: "Analyses" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Data" })).toHaveAttribute("aria-current", "page");
+});
+
+test("a figure from an archive can only draw", async ({ page }) => {
+  await newStudy(page, "Figures");
+  await add(page, text("a.csv", NAMES));
+  const url = new URL("/wanted-by-a-figure", page.url()).href;
+  const asked: string[] = [];
+  page.on("request", (request) => request.url().includes("wanted-by") && asked.push(request.url()));
+  const data = { values: [{ image: url, n: 21 }] };
+  const figures = [
+    { data: { url }, mark: "point" },
+    { data, mark: { type: "image", width: 9, height: 9 }, encoding: { url: { field: "image" } } },
+    {
+      data,
+      usermeta: { embedOptions: { renderer: "canvas", ast: false } },
+      params: [{ name: "bound", bind: { input: "image", src: url } }],
+      transform: [{ calculate: "'twice is ' + 2 * datum.n", as: "twice" }],
+      mark: { type: "text", cursor: `url(${url}), auto` },
+      encoding: { text: { field: "twice" }, tooltip: [{ field: "image" }, { field: "n" }] },
+    },
+  ];
+  await page.route(/\/jobs\/\w+\?/, async (route) => {
+    const job = await (await route.fetch()).json();
+    await route.fulfill({ json: { ...job, output: { ...job.output, figures: job.state === "done" ? figures : [] } } });
+  });
+  await page.getByRole("link", { name: "Analyses" }).click();
+  await page.getByRole("link", { name: /What is in my files/ }).click();
+  await page.evaluate(() => {
+    const refuse = () => {
+      throw new Error("Text was run as code.");
+    };
+    window.Function = new Proxy(Function, { apply: refuse, construct: refuse });
+  });
+  await page.getByRole("button", { name: "Run" }).click();
+  await page.locator("svg text", { hasText: "twice is 42" }).hover();
+  await expect(page.locator("#vg-tooltip-element")).toContainText("21");
+  await expect(page.locator(".vega-embed input, #vg-tooltip-element img")).toHaveCount(0);
+  expect(asked).toEqual([]);
 });
 
 test("a report draws its figures from the file alone", async ({ page }, info) => {

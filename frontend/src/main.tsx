@@ -8,15 +8,23 @@ import { Notifications } from "@mantine/notifications";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
+import { Router } from "wouter";
 
 import { queryClient } from "./api/queries";
 import { App } from "./app/App";
+import { rooted, useRootedLocation } from "./lib/address";
 
 const theme = createTheme({
   primaryColor: "cyan",
   primaryShade: { light: 9, dark: 8 },
   defaultRadius: "sm",
   cursorType: "pointer",
+  components: {
+    Modal: { defaultProps: { closeButtonProps: { "aria-label": "Close" } } },
+    TextInput: { defaultProps: { withAsterisk: false } },
+    PasswordInput: { defaultProps: { withAsterisk: false } },
+    NativeSelect: { defaultProps: { withAsterisk: false } },
+  },
 });
 
 createRoot(document.getElementById("root")!).render(
@@ -24,7 +32,9 @@ createRoot(document.getElementById("root")!).render(
     <MantineProvider theme={theme} defaultColorScheme="auto">
       <Notifications position="top-center" />
       <QueryClientProvider client={queryClient}>
-        <App />
+        <Router hook={useRootedLocation} hrefs={rooted}>
+          <App />
+        </Router>
       </QueryClientProvider>
     </MantineProvider>
   </StrictMode>,

@@ -1,6 +1,10 @@
 import createClient from "openapi-fetch";
+import { create } from "zustand";
 
+import { ROOT, rooted } from "../lib/address";
 import type { paths } from "./schema";
+
+const OUTAGES = [0, 502, 503, 504];
 
 export class ApiError extends Error {
   constructor(
@@ -9,28 +13,55 @@ export class ApiError extends Error {
   ) {
     super(message);
   }
+
+  /** Whether the server, or its database, is away and may come back. */
+  get outage() {
+    return OUTAGES.includes(this.status);
+  }
 }
 
-/** `fetch` that throws the server's own explanation of a failure. */
+/** True from the first answer that says that nobody is signed in. */
+export const useSignedOut = create(() => false);
+
+/** The error for a failed request, with the server's own explanation where it gave one. Status 0 is no answer. */
+export function failure(status: number, body = ""): ApiError {
+  if (status === 401) useSignedOut.setState(true);
+  return new ApiError(detailOf(body) ?? guessCause(status), status);
+}
+
+function detailOf(body: string): string | undefined {
+  try {
+    return (JSON.parse(body) as { detail?: string }).detail;
+  } catch {
+    return undefined;
+  }
+}
+
+function guessCause(status: number): string {
+  if (OUTAGES.includes(status)) return "The server does not answer. Check that it is running.";
+  if (status === 413)
+    return "The server or its proxy refused a request as too large. An admin can raise the proxy's limit.";
+  return `The server failed (${status}). Its log says why.`;
+}
+
+/** `fetch` that throws a `failure`. */
 export async function request(input: Request | string, init?: RequestInit): Promise<Response> {
   const response = await fetch(input, init).catch((error: Error) => {
-    throw error.name === "AbortError"
-      ? error
-      : new ApiError("The server does not answer. Check that it is running.", 0);
+    throw error.name === "AbortError" ? error : failure(0);
   });
   if (response.ok) return response;
-  const body = (await response.json().catch(() => ({}))) as { detail?: string };
-  throw new ApiError(body.detail ?? `The server failed (${response.status}). Its log says why.`, response.status);
+  throw failure(response.status, await response.text().catch(() => ""));
 }
 
-export const api = createClient<paths>({ fetch: request });
+export const api = createClient<paths>({ baseUrl: ROOT, fetch: request });
 
 export const data = async <T>(call: Promise<{ data?: T }>) => (await call).data as T;
 
 export const inStudy = (study_id: string) => ({ params: { path: { study_id } } });
 export const ofDataset = (study_id: string, dataset_id: string) => ({ params: { path: { study_id, dataset_id } } });
 
-export const datasetPath = (study: string, dataset: string) => `/api/studies/${study}/datasets/${dataset}`;
+export const studyPath = (study: string) => rooted(`/api/studies/${study}`);
+export const datasetPath = (study: string, dataset: string) => `${studyPath(study)}/datasets/${dataset}`;
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 

@@ -1,21 +1,26 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
+import { MutationCache, QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 
-import { api, ApiError, data, inStudy, request } from "./client";
+import { api, data, inStudy, request, studyPath, useSignedOut } from "./client";
+import { isOutage, patiently, retryDelay } from "./patience";
 import { isActive, type Job, type JobDetail } from "./types";
 
 export function showError(error: Error) {
+  if (useSignedOut.getState()) return;
   notifications.show({ id: error.message, color: "red", message: error.message, autoClose: 10_000 });
 }
 
 export const queryClient = new QueryClient({
-  mutationCache: new MutationCache({ onError: showError }),
+  mutationCache: new MutationCache({
+    onError: (error, _given, _context, { meta }) => meta?.showsError || showError(error),
+  }),
   defaultOptions: {
     // The server is usually on this machine, so the browser's idea of being offline does not matter.
     queries: {
       networkMode: "always",
       staleTime: 2000,
-      retry: (failures, error) => failures < 2 && error instanceof ApiError && error.status === 0,
+      retry: (failures, error) => failures < 12 && isOutage(error), // for about 40 s
+      retryDelay,
     },
     mutations: { networkMode: "always" },
   },
@@ -27,7 +32,17 @@ export const refreshStudy = (study: string) => queryClient.invalidateQueries({ q
 export const refreshDatasets = (study: string) =>
   queryClient.invalidateQueries({ queryKey: ["study", study, "datasets"] });
 
-export const useStudies = () => useQuery({ queryKey: ["studies"], queryFn: () => data(api.GET("/api/studies")) });
+/** A mutation that runs whatever call it is given, and then refreshes what that may have changed. */
+export const useChange = (refresh: () => Promise<unknown>) =>
+  useMutation({ mutationFn: (call: () => Promise<unknown>) => call(), onSettled: refresh });
+
+/** Polled, so that a study appears once it is shared. */
+export const useStudies = () =>
+  useQuery({
+    queryKey: ["studies"],
+    queryFn: () => data(api.GET("/api/studies")),
+    refetchInterval: ({ state }) => (state.data?.length ? 30_000 : 3000),
+  });
 
 export const useAnalyses = () =>
   useQuery({ queryKey: ["analyses"], queryFn: () => data(api.GET("/api/analyses")), staleTime: Infinity });
@@ -61,19 +76,27 @@ export async function cancelJob(study_id: string, job_id: string) {
   await refreshStudy(study_id);
 }
 
+interface Waiting {
+  signal?: AbortSignal;
+  onProgress?: (job: Job) => void;
+  /** Called while the server does not answer. */
+  onWait?: () => void;
+}
+
 /** Resolves when the job is done, and throws its message if it is not. */
-export async function waitForJob(study: string, id: string, onProgress?: (job: Job) => void): Promise<JobDetail> {
+export async function waitForJob(study: string, id: string, waiting: Waiting = {}): Promise<JobDetail> {
   for (;;) {
-    const job = await getJob(study, id, 0.5);
+    const job = await patiently(() => getJob(study, id, 0.5), waiting);
     if (job.state === "done") return job;
     if (!isActive(job)) throw new Error(job.message || "The job was cancelled.");
-    onProgress?.(job);
+    waiting.signal?.throwIfAborted();
+    waiting.onProgress?.(job);
   }
 }
 
 export async function startAnalysis(study: string, name: string, parameters: object): Promise<Job> {
   const init = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(parameters) };
-  const job = (await (await request(`/api/studies/${study}/analyses/${name}`, init)).json()) as Job;
+  const job = (await (await request(`${studyPath(study)}/analyses/${name}`, init)).json()) as Job;
   void refreshStudy(study);
   return job;
 }

@@ -4,11 +4,14 @@ import type { components } from "./schema";
 
 type Schemas = Readable<components["schemas"]>;
 
+export type Account = Schemas["AccountOut"];
 export type Analysis = Schemas["AnalysisOut"];
 export type Animal = Schemas["Animal"];
+export type BinItem = Schemas["BinItem"];
 export type ColumnInfo = Schemas["ColumnInfo"];
 export type Dataset = Schemas["DatasetOut"];
 export type GridInfo = Schemas["GridInfo"];
+export type Hit = Schemas["Hit"];
 export type ImportRequest = Schemas["ImportRequest"];
 export type Job = Schemas["JobOut"];
 export type JobDetail = Schemas["JobDetail"];
@@ -17,12 +20,16 @@ export type Label = Schemas["LabelOut"];
 export type Overrule = Schemas["Overrule"];
 export type Stretch = Schemas["Stretch"];
 export type Outcome = Schemas["Outcome"];
+export type Person = Schemas["Person"];
 export type Problem = Schemas["Problem"];
+export type ServerStatus = Schemas["Status"];
 export type Steps = Schemas["Steps"];
 export type Study = Schemas["StudyOut"];
 export type TracksInfo = Schemas["TracksInfo"];
+export type User = Schemas["UserOut"];
 
 export type ColourMap = Layer["colormap"];
+export type Role = Study["role"];
 export type TracksDataset = Dataset & { tracks: TracksInfo };
 
 export const hasTracks = (dataset: Dataset): dataset is TracksDataset => Boolean(dataset.tracks);

@@ -1,5 +1,6 @@
 import {
   ActionIcon,
+  Badge,
   Button,
   Group,
   Loader,
@@ -10,49 +11,48 @@ import {
   useMantineColorScheme,
 } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { IconMoon, IconSun } from "@tabler/icons-react";
+import { IconEye, IconMoon, IconSun } from "@tabler/icons-react";
 import { useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 
 import { refreshStudy, useJobs } from "../api/queries";
 import { isActive, type Study } from "../api/types";
 import { JobProgress } from "../components/JobProgress";
+import logo from "../components/logo.svg";
 import { count } from "../lib/format";
-import logo from "./logo.svg";
 import { StudyMenu } from "./StudyMenu";
+import { UserMenu } from "./UserMenu";
 
 const PAGES = { "": "Map", data: "Data", analyses: "Analyses" };
 
-export function Header({ study, studies }: { study: Study; studies: Study[] }) {
-  const page = useLocation()[0].split("/")[1];
+export function Header({ study, studies }: { study?: Study; studies: Study[] }) {
   const dark = useComputedColorScheme() === "dark";
   const { toggleColorScheme } = useMantineColorScheme();
-  useDocumentTitle(`${study.name} · Wingtrace`);
+  useDocumentTitle(study ? `${study.name} · Wingtrace` : "Wingtrace");
   return (
     <Group component="header" px="sm" gap="xs" wrap="nowrap">
-      <img src={logo} alt="" width={24} height={24} />
-      <Text component="h1" fw={650}>
-        Wingtrace
-      </Text>
-      <StudyMenu study={study} studies={studies} />
-      <Group component="nav" gap={2} ml="md" mr="auto" wrap="nowrap">
-        {Object.entries(PAGES).map(([path, name]) => (
-          <Button
-            key={path}
-            component={Link}
-            href={`/${path}`}
-            size="compact-sm"
-            px="sm"
-            variant={path === page ? "light" : "subtle"}
-            color={path === page ? undefined : "gray"}
-            c="var(--mantine-color-text)"
-            aria-current={path === page && "page"}
-          >
-            {name}
-          </Button>
-        ))}
+      <Group renderRoot={(props) => <Link {...props} href="~/" />} gap="xs" wrap="nowrap" c="inherit" td="none">
+        <img src={logo} alt="" width={24} height={24} />
+        <Text component="h1" fw={650}>
+          Wingtrace
+        </Text>
       </Group>
-      <RunningJobs study={study.id} />
+      <StudyMenu study={study} studies={studies} />
+      {study && <StudyTabs />}
+      <div style={{ flex: 1 }} />
+      {study?.role === "viewer" && (
+        <Badge
+          variant="default"
+          tt="none"
+          fw={500}
+          flex="none"
+          leftSection={<IconEye size={14} />}
+          title="An owner of this study can make you an editor."
+        >
+          View only
+        </Badge>
+      )}
+      {study && <RunningJobs study={study.id} />}
       <ActionIcon
         variant="subtle"
         color="gray"
@@ -61,6 +61,30 @@ export function Header({ study, studies }: { study: Study; studies: Study[] }) {
       >
         {dark ? <IconSun size={18} /> : <IconMoon size={18} />}
       </ActionIcon>
+      <UserMenu />
+    </Group>
+  );
+}
+
+function StudyTabs() {
+  const page = useLocation()[0].split("/")[1];
+  return (
+    <Group component="nav" gap={2} ml="md" wrap="nowrap">
+      {Object.entries(PAGES).map(([path, name]) => (
+        <Button
+          key={path}
+          component={Link}
+          href={`/${path}`}
+          size="compact-sm"
+          px="sm"
+          variant={path === page ? "light" : "subtle"}
+          color={path === page ? undefined : "gray"}
+          c="var(--mantine-color-text)"
+          aria-current={path === page && "page"}
+        >
+          {name}
+        </Button>
+      ))}
     </Group>
   );
 }

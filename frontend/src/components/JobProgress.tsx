@@ -2,12 +2,14 @@ import { Button, Group, Progress, Text } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 
 import { cancelJob } from "../api/queries";
+import { useCanEdit } from "../api/roles";
 import type { Job } from "../api/types";
 import { formatDuration } from "../lib/format";
 
 /** `asOf` is when the job was last fetched. */
 export function JobProgress({ study, job, asOf }: { study: string; job: Job; asOf: number }) {
   const cancel = useMutation({ mutationFn: () => cancelJob(study, job.id) });
+  const canEdit = useCanEdit();
   const spent = job.started ? asOf - Date.parse(job.started) : 0;
   const left =
     job.progress > 0.02 && spent > 1000
@@ -21,9 +23,11 @@ export function JobProgress({ study, job, asOf }: { study: string; job: Job; asO
         </Text>
         <Progress value={Math.max(3, 100 * job.progress)} animated aria-label="Progress" />
       </div>
-      <Button size="xs" variant="default" onClick={() => cancel.mutate()}>
-        Cancel
-      </Button>
+      {canEdit && (
+        <Button size="xs" variant="default" onClick={() => cancel.mutate()}>
+          Cancel
+        </Button>
+      )}
     </Group>
   );
 }

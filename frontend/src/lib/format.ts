@@ -14,6 +14,10 @@ export function formatPeriod(start?: string | null, end?: string | null): string
   return start && end ? `${formatTime(start, "minute")} to ${formatTime(end, "minute")} UTC` : "Static";
 }
 
+/** A recorded moment, such as a token's last use, which may not have come. */
+export const formatMoment = (time: string | null, precision: "day" | "minute" = "minute") =>
+  time ? formatTime(time, precision) + (precision === "day" ? "" : " UTC") : "Never";
+
 /** 2 d 03:15:00 */
 export function formatElapsed(ms: number): string {
   return `${Math.floor(ms / DAY)} d ${new Date(ms % DAY).toISOString().slice(11, 19)}`;
@@ -53,7 +57,13 @@ export const formatLon = (lon: number) => degrees(wrapLon(lon), "EW");
 export const count = (number: number, one: string, many = `${one}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 
+export const formatPerson = ({ name, login }: { name: string; login: string | null }) =>
+  login && login !== name ? `${name} (${login})` : name;
+
+export const formatUsage = ({ used_bytes, quota_bytes }: { used_bytes: number; quota_bytes: number | null }) =>
+  formatBytes(used_bytes) + (quota_bytes === null ? "" : ` of ${formatBytes(quota_bytes)}`);
+
 export function formatBytes(bytes: number): string {
-  const power = Math.min(3, Math.floor(Math.log10(bytes || 1) / 3));
-  return `${formatNumber(bytes / 1000 ** power, 2)} ${["B", "kB", "MB", "GB"][power]}`;
+  const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
+  return `${formatNumber(bytes / 1000 ** power, 2)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }

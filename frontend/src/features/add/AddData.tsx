@@ -1,10 +1,12 @@
-import { Button, Center, Group, Modal, Progress, Stack, Text } from "@mantine/core";
+import { Button, Center, Group, Modal, Stack } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
 import { type ReactNode, useCallback, useRef } from "react";
 
 import { showError } from "../../api/queries";
+import { useCanEdit } from "../../api/roles";
 import { ChooseFiles } from "../../components/AddDataButton";
 import { Empty } from "../../components/Empty";
+import { WorkProgress } from "../../components/WorkProgress";
 import { count } from "../../lib/format";
 import { ImportCard } from "./ImportCard";
 import { useImports } from "./useImports";
@@ -13,6 +15,7 @@ import { useImports } from "./useImports";
 export function AddData({ study, children }: { study: string; children: ReactNode }) {
   const imports = useImports(study);
   const { cards, work } = imports;
+  const canEdit = useCanEdit();
   const input = useRef<HTMLInputElement>(null);
   const choose = useCallback(() => input.current!.click(), []);
   const ready = cards.filter((card) => card.dataset).length;
@@ -24,29 +27,32 @@ export function AddData({ study, children }: { study: string; children: ReactNod
   return (
     <ChooseFiles value={choose}>
       {children}
-      <input
-        ref={input}
-        type="file"
-        multiple
-        hidden
-        aria-label="Files to add"
-        onChange={({ target }) => {
-          take([...target.files!]);
-          target.value = "";
-        }}
-      />
-      <Dropzone.FullScreen onDrop={take} activateOnKeyboard={false}>
-        <Center h="calc(100dvh - 80px)">
-          <Empty title="Drop to add" text="Logger files, NetCDF or CSV grids, folders and zips, in any mix." />
-        </Center>
-      </Dropzone.FullScreen>
+      {canEdit && (
+        <>
+          <input
+            ref={input}
+            type="file"
+            multiple
+            hidden
+            aria-label="Files to add"
+            onChange={({ target }) => {
+              take([...target.files!]);
+              target.value = "";
+            }}
+          />
+          <Dropzone.FullScreen onDrop={take} activateOnKeyboard={false}>
+            <Center h="calc(100dvh - 80px)">
+              <Empty title="Drop to add" text="Logger files, NetCDF or CSV grids, folders and zips, in any mix." />
+            </Center>
+          </Dropzone.FullScreen>
+        </>
+      )}
       <Modal
         opened={Boolean(work) || cards.length > 0}
         onClose={imports.close}
         title="Add data"
         size={900}
         closeOnClickOutside={false}
-        closeButtonProps={{ "aria-label": "Close" }}
       >
         <Stack>
           <Stack inert={Boolean(work)} opacity={work ? 0.5 : 1}>
@@ -69,12 +75,7 @@ export function AddData({ study, children }: { study: string; children: ReactNod
             justify="end"
             style={{ zIndex: 1 }}
           >
-            {work && (
-              <div style={{ flex: 1 }} role="status">
-                <Text size="sm">{work.label}</Text>
-                <Progress value={Math.max(3, 100 * work.share)} animated aria-label="Progress" />
-              </div>
-            )}
+            {work && <WorkProgress work={work} />}
             <Button variant="default" onClick={imports.close}>
               Cancel
             </Button>

@@ -1,10 +1,10 @@
 import { useRef, useState } from "react";
 
 import { api, data, inStudy, ofDataset } from "../../api/client";
-import { cancelJob, refreshStudy, showError, waitForJob } from "../../api/queries";
+import { refreshStudy, showError } from "../../api/queries";
 import type { Dataset, ImportRequest, Outcome } from "../../api/types";
-import { uploadFile } from "../../api/upload";
-import { count } from "../../lib/format";
+import { discardUploads, type Sent, uploadFiles } from "../../api/upload";
+import { followJob, type Work } from "../../api/work";
 
 /** One group of dropped files: a draft dataset to preview, or a problem. */
 export interface Card {
@@ -17,12 +17,10 @@ export interface Card {
 
 export type Dropped = File & { path?: string };
 
-const AT_ONCE = 4;
-
 /** Takes dropped files through upload, reading and preview. Closing discards whatever was not added. */
 export function useImports(study: string) {
   const [cards, setCards] = useState<Card[]>([]);
-  const [work, setWork] = useState<{ label: string; share: number }>();
+  const [work, setWork] = useState<Work>();
   const running = useRef<AbortController>(undefined);
   const uploads = useRef<string[]>([]);
 
@@ -32,7 +30,6 @@ export function useImports(study: string) {
       await task(signal);
     } catch (error) {
       if (!signal.aborted) showError(error as Error);
-      running.current.abort();
     }
     setWork(undefined);
   }
@@ -40,10 +37,7 @@ export function useImports(study: string) {
   async function read(request: ImportRequest, signal: AbortSignal): Promise<Card[]> {
     setWork({ label: "Reading", share: 0 });
     const job = await data(api.POST("/api/studies/{study_id}/imports", { ...inStudy(study), body: request }));
-    signal.addEventListener("abort", () => void cancelJob(study, job.id));
-    const done = await waitForJob(study, job.id, (job) =>
-      setWork({ label: job.message || "Reading", share: job.progress }),
-    );
+    const done = await followJob(study, job.id, "Reading", setWork, signal);
     const fetched = (id: string) =>
       data(api.GET("/api/studies/{study_id}/datasets/{dataset_id}", ofDataset(study, id)));
     return Promise.all(
@@ -57,22 +51,16 @@ export function useImports(study: string) {
 
   const add = (files: Dropped[]) =>
     attempt(async (signal) => {
-      const [sent, ids] = [files.map(() => 0), files.map(() => "")];
-      const total = files.reduce((sum, file) => sum + file.size, 1);
-      const label = `Uploading ${count(files.length, "file")}`;
-      setWork({ label, share: 0 });
-      const waiting = files.entries();
-      const sender = async () => {
-        for (const [n, file] of waiting) {
-          const report = (bytes: number) => {
-            sent[n] = bytes;
-            setWork({ label, share: sent.reduce((a, b) => a + b) / total });
-          };
-          uploads.current.push((ids[n] = await uploadFile(study, file, nameOf(file, files), report, signal)));
-        }
-      };
-      await Promise.all(Array.from({ length: AT_ONCE }, sender));
+      const named = files.map((file) => ({ file, name: nameOf(file, files) }));
+      const sent = await uploadFiles(study, named, setWork, signal);
+      const failed = sent.filter(({ problem }) => problem).map(failedCard);
+      setCards((cards) => [...cards, ...failed]);
+      const ids = sent.flatMap(({ id }) => id ?? []);
+      if (!ids.length) return;
+      // Uploads are this dialog's to discard only once they have been read. Until then they wait for another try.
       const found = await read({ files: ids, draft: true }, signal);
+      uploads.current.push(...ids);
+      if (signal.aborted) return discard(found);
       setCards((cards) => [...cards, ...found]);
     });
 
@@ -95,7 +83,13 @@ export function useImports(study: string) {
   async function keepOnly(remaining: Card[]) {
     setCards(remaining);
     if (remaining.length) return;
-    await api.POST("/api/studies/{study_id}/uploads/discard", { ...inStudy(study), body: uploads.current.splice(0) });
+    if (uploads.current.length) await discardUploads(study, uploads.current.splice(0));
+  }
+
+  /** For a reading that ended just as it was cancelled. */
+  async function discard(late: Card[]) {
+    await Promise.all(late.map(dropDraft));
+    await keepOnly([]);
   }
 
   async function leaveOut(unwanted: Card[]) {
@@ -125,6 +119,13 @@ export function useImports(study: string) {
 
   return { cards, work, add, reread, accept, close, leaveOut: (card: Card) => leaveOut([card]).catch(showError) };
 }
+
+let failures = 0;
+
+const failedCard = ({ name, problem }: Sent): Card => ({
+  key: `failed-${failures++}`,
+  outcome: { name, reading: { files: [] }, problem: { message: problem! } },
+});
 
 /** Files of one name from several folders keep their folder, which then names the animal. */
 function nameOf(file: Dropped, all: Dropped[]): string {

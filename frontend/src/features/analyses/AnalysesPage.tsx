@@ -2,6 +2,7 @@ import { Container, NavLink, Paper, SimpleGrid, Stack, Text, Title } from "@mant
 import { Link, Route, Switch } from "wouter";
 
 import { useAnalyses, useJobs } from "../../api/queries";
+import { useCanEdit } from "../../api/roles";
 import { formatTime } from "../../lib/format";
 import { AnalysisForm } from "./AnalysisForm";
 import { ResultPage } from "./ResultPage";
@@ -9,36 +10,46 @@ import { ResultPage } from "./ResultPage";
 export function AnalysesPage({ study }: { study: string }) {
   const { data: analyses } = useAnalyses();
   const jobs = useJobs(study).data?.filter((job) => job.kind === "analysis");
+  const canEdit = useCanEdit();
   if (!analyses) return null;
   const named = (name: string) => analyses.find((analysis) => analysis.name === name);
   return (
     <Container size={980} py="md">
       <Switch>
         <Route path="/results/:id">{({ id }) => <ResultPage key={id} study={study} id={id} named={named} />}</Route>
-        {analyses.map((analysis) => (
-          <Route key={analysis.name} path={`/${analysis.name}`}>
-            <AnalysisForm study={study} analysis={analysis} />
-          </Route>
-        ))}
+        {canEdit &&
+          analyses.map((analysis) => (
+            <Route key={analysis.name} path={`/${analysis.name}`}>
+              <AnalysisForm study={study} analysis={analysis} />
+            </Route>
+          ))}
         <Route>
           <Stack>
-            <Title order={2} size="h3">
-              What do you want to know?
-            </Title>
-            <SimpleGrid cols={{ base: 1, sm: 2, md: 3 }}>
-              {analyses.map(({ name, question, description }) => (
-                <Paper key={name} withBorder p="md" component={Link} href={`/${name}`} c="inherit">
-                  <Text fw={600}>{question}</Text>
-                  <Text size="sm" c="dimmed">
-                    {description}
-                  </Text>
-                </Paper>
-              ))}
-            </SimpleGrid>
-            <Title order={3} size="h4" mt="md">
+            {canEdit && (
+              <>
+                <Title order={2} size="h3">
+                  What do you want to know?
+                </Title>
+                <SimpleGrid cols={{ base: 1, sm: 2, md: 3 }}>
+                  {analyses.map(({ name, question, description }) => (
+                    <Paper key={name} withBorder p="md" component={Link} href={`/${name}`} c="inherit">
+                      <Text fw={600}>{question}</Text>
+                      <Text size="sm" c="dimmed">
+                        {description}
+                      </Text>
+                    </Paper>
+                  ))}
+                </SimpleGrid>
+              </>
+            )}
+            <Title order={canEdit ? 3 : 2} size={canEdit ? "h4" : "h3"} mt={canEdit ? "md" : 0}>
               Results
             </Title>
-            {jobs?.length === 0 && <Text c="dimmed">None yet. Pick a question above.</Text>}
+            {jobs?.length === 0 && (
+              <Text c="dimmed">
+                None yet. {canEdit ? "Pick a question above." : "The editors of this study can run analyses."}
+              </Text>
+            )}
             <div>
               {jobs?.map((job) => (
                 <NavLink

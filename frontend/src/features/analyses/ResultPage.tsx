@@ -1,15 +1,23 @@
-import { Alert, Button, Code, CopyButton, Group, Paper, SimpleGrid, Stack, Table, Text, Title } from "@mantine/core";
+import { ActionIcon, Alert, Button, Code, Group, Paper, SimpleGrid, Stack, Table, Text, Title } from "@mantine/core";
+import { useDisclosure } from "@mantine/hooks";
+import { IconTrash } from "@tabler/icons-react";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useEffect } from "react";
 import { Link, useLocation } from "wouter";
 
-import { getJob, refreshDatasets, startAnalysis, useDatasets } from "../../api/queries";
+import { api, studyPath } from "../../api/client";
+import { getJob, refreshDatasets, refreshStudy, startAnalysis, useDatasets } from "../../api/queries";
+import { useCanEdit } from "../../api/roles";
+import { useAccount } from "../../api/session";
 import { type Analysis, type Dataset, isActive, type Job } from "../../api/types";
+import { Confirm } from "../../components/Confirm";
+import { CopyButton } from "../../components/Copy";
 import { Notes } from "../../components/DatasetFacts";
 import { Download } from "../../components/Download";
 import { Figure } from "../../components/Figure";
 import { JobProgress } from "../../components/JobProgress";
 import { PagedTable } from "../../components/RowsTable";
+import { mapLink } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
 import { notebookCode } from "./fields";
 
@@ -37,6 +45,17 @@ export function ResultPage({ study, id, named }: Props) {
     mutationFn: () => startAnalysis(study, job!.name, job!.parameters),
     onSuccess: (fresh) => go(`/results/${fresh.id}`),
   });
+  const [deleting, deletion] = useDisclosure();
+  const remove = useMutation({
+    mutationFn: () =>
+      api.DELETE("/api/studies/{study_id}/jobs/{job_id}", { params: { path: { study_id: study, job_id: id } } }),
+    onSuccess: () => {
+      go("/");
+      return refreshStudy(study);
+    },
+  });
+  const canEdit = useCanEdit();
+  const hasLogin = Boolean(useAccount().data?.login);
   if (!job) return error && <Alert color="red">{error.message}</Alert>;
   const {
     headline,
@@ -49,7 +68,7 @@ export function ResultPage({ study, id, named }: Props) {
     summary: { notes = [], ...summary } = {},
   } = job.output;
   const made = all?.filter(({ id }) => Object.values(datasets).includes(id)) ?? [];
-  const code = notebookCode(location.origin, study, job.name, job.parameters);
+  const code = notebookCode(study, job, hasLogin);
   return (
     <Stack>
       <Group>
@@ -57,7 +76,7 @@ export function ResultPage({ study, id, named }: Props) {
           {named(job.name)?.question ?? job.name}
         </Title>
         {made.length > 0 && (
-          <Button component={Link} href={`~/studies/${study}#${viewOf(job, made, plots)}`}>
+          <Button component={Link} href={mapLink(study, viewOf(job, made, plots))}>
             Show on map
           </Button>
         )}
@@ -66,21 +85,33 @@ export function ResultPage({ study, id, named }: Props) {
             key={name}
             variant="default"
             component="a"
-            href={`/api/studies/${study}/jobs/${id}/files/${name}`}
+            href={`${studyPath(study)}/jobs/${id}/files/${name}`}
             download
           >
             {name}
           </Button>
         ))}
-        {!isActive(job) && (
+        {canEdit && !isActive(job) && (
           <Button variant="default" onClick={() => again.mutate()}>
             Run again
           </Button>
         )}
+        {canEdit && (
+          <ActionIcon variant="subtle" color="gray" aria-label="Delete this result" onClick={deletion.open}>
+            <IconTrash size={16} />
+          </ActionIcon>
+        )}
       </Group>
+      <Confirm
+        opened={deleting}
+        onClose={deletion.close}
+        onConfirm={() => remove.mutate()}
+        title="Delete this result?"
+        text="It goes to the bin, and can be restored until an owner removes it for good. The datasets that it made stay."
+      />
       {isActive(job) && <JobProgress study={study} job={job} asOf={dataUpdatedAt} />}
       {job.state === "failed" && <Alert color="red">{job.message}</Alert>}
-      {job.state === "cancelled" && <Alert color="gray">It was cancelled.</Alert>}
+      {job.state === "cancelled" && <Alert color="gray">{job.message || "It was cancelled."}</Alert>}
       {headline && <Text size="lg">{headline}</Text>}
       <Notes notes={notes as string[]} />
       <SimpleGrid cols={{ base: 1, sm: Math.min(2, figures.length) }}>
@@ -91,7 +122,7 @@ export function ResultPage({ study, id, named }: Props) {
         ))}
       </SimpleGrid>
       {Object.entries(tables).map(([name, { rows, columns }]) => {
-        const path = `/api/studies/${study}/jobs/${id}/tables/${name}`;
+        const path = `${studyPath(study)}/jobs/${id}/tables/${name}`;
         return (
           rows > 0 && (
             <Section
@@ -110,18 +141,7 @@ export function ResultPage({ study, id, named }: Props) {
           <Section title="Summary">
             <Facts value={summary} />
           </Section>
-          <Section
-            title="Repeat it in a notebook"
-            action={
-              <CopyButton value={code}>
-                {({ copied, copy }) => (
-                  <Button size="xs" variant="default" onClick={copy}>
-                    {copied ? "Copied" : "Copy"}
-                  </Button>
-                )}
-              </CopyButton>
-            }
-          >
+          <Section title="Repeat it in a notebook" action={<CopyButton value={code} />}>
             <Code block tabIndex={0}>
               {code}
             </Code>
@@ -138,10 +158,10 @@ export function ResultPage({ study, id, named }: Props) {
   );
 }
 
-/** The address of a map that shows what a job made, over the tracks that it was made from. */
-function viewOf(job: Job, made: Dataset[], plots: string[]): URLSearchParams {
+/** The view that shows what a job made, over the tracks that it was made from. */
+function viewOf(job: Job, made: Dataset[], plots: string[]) {
   const ids = (...kinds: string[]) => made.filter(({ kind }) => kinds.includes(kind)).map(({ id }) => id);
-  const view = {
+  return {
     tracks: ids("tracks").length ? ids("tracks") : [job.parameters.tracks],
     shown: ids("grid", "shapes"),
     layers: {},
@@ -150,7 +170,6 @@ function viewOf(job: Job, made: Dataset[], plots: string[]): URLSearchParams {
     colourBy: plots[0] ?? job.parameters.by ?? null,
     plots: plots.length ? ["speed_ms", ...plots] : null,
   };
-  return new URLSearchParams(Object.entries(view).map(([key, value]) => [key, JSON.stringify(value)]));
 }
 
 function Section({

@@ -1,4 +1,5 @@
-import type { Analysis, Dataset } from "../../api/types";
+import type { Analysis, Dataset, Job } from "../../api/types";
+import { connectCode, python } from "../../lib/notebook";
 
 /** One parameter, as its JSON schema describes it. */
 export interface Field {
@@ -29,18 +30,11 @@ export function fieldsOf({ parameters }: Analysis): Field[] {
   }));
 }
 
-function python(value: unknown): string {
-  if (Array.isArray(value)) return `[${value.map(python).join(", ")}]`;
-  return typeof value === "boolean" ? (value ? "True" : "False") : JSON.stringify(value);
-}
-
-/** The notebook code that repeats a job. */
-export function notebookCode(origin: string, study: string, name: string, parameters: Record<string, unknown>): string {
+/** The notebook code that repeats a job. Someone with a login makes a token, and a laptop prints its own. */
+export function notebookCode(study: string, { name, parameters }: Job, hasLogin: boolean): string {
   const given = Object.entries(parameters).filter(([, value]) => value !== null);
   return [
-    "import wingtrace",
-    "",
-    `lab = wingtrace.connect(${python(origin)}, token)`,
+    `${connectCode("token")}  # ${hasLogin ? "make one under Account, API tokens" : "as wingtrace serve printed it"}`,
     `job = lab.study(${python(study)}).run(`,
     `    ${python(name)},`,
     ...given.map(([key, value]) => `    ${key}=${python(value)},`),

@@ -1,10 +1,11 @@
 import { ActionIcon, Button, Group, Pagination, Paper, Table, Text, TextInput, Title } from "@mantine/core";
 import { IconTrash } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 
 import { api, data, inStudy } from "../../api/client";
-import { refreshStudy } from "../../api/queries";
+import { refreshStudy, useChange } from "../../api/queries";
+import { useCanEdit } from "../../api/roles";
 import type { Dataset } from "../../api/types";
 import { count, formatTime } from "../../lib/format";
 
@@ -14,16 +15,14 @@ const FIXED = { individual: "Animal", tag: "Tag", start: "On (UTC)", end: "Off (
 
 /** The study's animals and deployments. Each cell is saved as it is left. */
 export function AnimalsTable({ study, datasets }: { study: string; datasets: Dataset[] }) {
+  const canEdit = useCanEdit();
   const [page, setPage] = useState(1);
   const [added, setAdded] = useState(["sex"]);
   const { data: rows = [], dataUpdatedAt } = useQuery({
     queryKey: ["study", study, "animals"],
     queryFn: () => data(api.GET("/api/studies/{study_id}/animals", inStudy(study))),
   });
-  const save = useMutation({
-    mutationFn: (call: () => Promise<unknown>) => call(),
-    onSettled: () => refreshStudy(study),
-  });
+  const save = useChange(() => refreshStudy(study));
   const at = (row_id: string) => ({ params: { path: { study_id: study, row_id } } });
   const add = (body: { individual: string; tag?: string | null }[]) =>
     save.mutate(() => api.POST("/api/studies/{study_id}/animals", { ...inStudy(study), body }));
@@ -44,6 +43,7 @@ export function AnimalsTable({ study, datasets }: { study: string; datasets: Dat
         px="xs"
         miw={label.endsWith("(UTC)") ? 150 : 110}
         aria-label={label}
+        readOnly={!canEdit}
         defaultValue={value}
         onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
         onBlur={({ target }) =>
@@ -65,13 +65,14 @@ export function AnimalsTable({ study, datasets }: { study: string; datasets: Dat
       }}
     />
   );
+  if (!canEdit && !rows.length) return null;
   return (
     <Paper withBorder p="sm" role="region" aria-label="Animals">
       <Group gap="xs">
         <Title order={3} size="h5" mr="auto">
           Animals and deployments
         </Title>
-        {unlisted.length > 0 && (
+        {canEdit && unlisted.length > 0 && (
           <Button
             size="xs"
             variant="light"
@@ -80,8 +81,8 @@ export function AnimalsTable({ study, datasets }: { study: string; datasets: Dat
             List the {count(unlisted.length, "tracked animal")}
           </Button>
         )}
-        {onEnter("New animal", (individual) => add([{ individual }]))}
-        {rows.length > 0 && onEnter("New column", (name) => setAdded([...added, name]))}
+        {canEdit && onEnter("New animal", (individual) => add([{ individual }]))}
+        {canEdit && rows.length > 0 && onEnter("New column", (name) => setAdded([...added, name]))}
       </Group>
       {rows.length ? (
         <Table.ScrollContainer minWidth={0} type="native" mt="xs">
@@ -91,7 +92,7 @@ export function AnimalsTable({ study, datasets }: { study: string; datasets: Dat
                 {[...Object.values(FIXED), ...attributes].map((name, n) => (
                   <Table.Th key={n}>{name}</Table.Th>
                 ))}
-                <Table.Td />
+                {canEdit && <Table.Td />}
               </Table.Tr>
             </Table.Thead>
             <Table.Tbody>
@@ -105,17 +106,20 @@ export function AnimalsTable({ study, datasets }: { study: string; datasets: Dat
                   {attributes.map((name) =>
                     cell(row.id, name, row.attributes?.[name] ?? "", (text) => ({ attributes: { [name]: text } })),
                   )}
-                  <Table.Td p={2} w={1}>
-                    <ActionIcon
-                      size="sm"
-                      variant="subtle"
-                      color="gray"
-                      aria-label={`Remove ${row.individual}`}
-                      onClick={() => save.mutate(() => api.DELETE(ROW, at(row.id)))}
-                    >
-                      <IconTrash size={14} />
-                    </ActionIcon>
-                  </Table.Td>
+                  {canEdit && (
+                    <Table.Td p={2} w={1}>
+                      <ActionIcon
+                        size="sm"
+                        variant="subtle"
+                        color="gray"
+                        aria-label={`Remove ${row.individual}`}
+                        title="Move to the bin"
+                        onClick={() => save.mutate(() => api.DELETE(ROW, at(row.id)))}
+                      >
+                        <IconTrash size={14} />
+                      </ActionIcon>
+                    </Table.Td>
+                  )}
                 </Table.Tr>
               ))}
             </Table.Tbody>

@@ -1,21 +1,19 @@
 import { Container, Group, Stack, Title } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 
 import { datasetsQuery } from "../../api/queries";
-import { AddDataButton } from "../../components/AddDataButton";
-import { Empty } from "../../components/Empty";
+import { AddDataButton, NoData } from "../../components/AddDataButton";
 import { AnimalsTable } from "./AnimalsTable";
 import { DatasetCard } from "./DatasetCard";
 import { WeatherButton } from "./Weather";
 
 export function DataPage({ study }: { study: string }) {
   const { data: datasets } = useQuery(datasetsQuery(study));
+  const loaded = Boolean(datasets);
+  useEffect(() => void document.getElementById(location.hash.slice(1))?.scrollIntoView(), [loaded]);
   if (datasets?.length === 0) {
-    return (
-      <Empty title="No data yet" text="Drop logger files or NetCDF grids anywhere on this page.">
-        <AddDataButton />
-      </Empty>
-    );
+    return <NoData title="No data yet" text="Drop logger files or NetCDF grids anywhere on this page." />;
   }
   return (
     <Container size={980} py="md">

@@ -5,10 +5,11 @@ import { useMutation } from "@tanstack/react-query";
 import { Fragment } from "react";
 import { Link } from "wouter";
 
-import { api, datasetPath, ofDataset } from "../../api/client";
+import { api, datasetPath, ofDataset, studyPath } from "../../api/client";
 import { refreshStudy } from "../../api/queries";
+import { useCanEdit, useIsOwner } from "../../api/roles";
 import type { Dataset } from "../../api/types";
-import { ConfirmDelete } from "../../components/Confirm";
+import { Confirm } from "../../components/Confirm";
 import { DatasetFacts } from "../../components/DatasetFacts";
 import { Download, FIX_COLUMNS } from "../../components/Download";
 import { isMappable, MiniMap } from "../../components/MiniMap";
@@ -20,6 +21,7 @@ const ROUTE = "/api/studies/{study_id}/datasets/{dataset_id}";
 export function DatasetCard({ study, dataset }: { study: string; dataset: Dataset }) {
   const [deleting, deletion] = useDisclosure();
   const { ref, entry } = useIntersection({ rootMargin: "300px" });
+  const [canEdit, isOwner] = [useCanEdit(), useIsOwner()];
   const onSuccess = () => refreshStudy(study);
   const remove = useMutation({ mutationFn: () => api.DELETE(ROUTE, ofDataset(study, dataset.id)), onSuccess });
   const change = useMutation({
@@ -27,7 +29,7 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
     onSuccess,
   });
   return (
-    <Paper withBorder p="sm" component="section" aria-label={dataset.name} ref={ref}>
+    <Paper withBorder p="sm" component="section" id={dataset.id} aria-label={dataset.name} ref={ref}>
       <Stack gap="xs">
         <Group gap="xs" wrap="nowrap">
           <Badge variant="light" flex="none" tt="capitalize">
@@ -37,13 +39,14 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
             aria-label="Name"
             variant="unstyled"
             flex={1}
+            readOnly={!canEdit}
             maxLength={200}
             styles={{ input: { fontWeight: 600, fontSize: 16 } }}
             defaultValue={dataset.name}
             onKeyDown={({ key, currentTarget }) => key === "Enter" && currentTarget.blur()}
             onBlur={({ target }) => target.value !== dataset.name && change.mutate({ name: target.value })}
           />
-          {dataset.draft && (
+          {canEdit && dataset.draft && (
             <Button size="xs" onClick={() => change.mutate({ draft: false })}>
               Finish adding
             </Button>
@@ -86,9 +89,11 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
             />
           )}
           {dataset.grid && <TileLinks study={study} dataset={dataset} />}
-          <ActionIcon variant="subtle" color="gray" aria-label={`Delete ${dataset.name}`} onClick={deletion.open}>
-            <IconTrash size={16} />
-          </ActionIcon>
+          {canEdit && (
+            <ActionIcon variant="subtle" color="gray" aria-label={`Delete ${dataset.name}`} onClick={deletion.open}>
+              <IconTrash size={16} />
+            </ActionIcon>
+          )}
         </Group>
         <Group align="start" wrap="nowrap">
           <DatasetFacts study={study} dataset={dataset} />
@@ -106,21 +111,25 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
             {dataset.files.map((file, n) => (
               <Fragment key={file.id}>
                 {n > 0 && ", "}
-                <Anchor inherit href={`/api/studies/${study}/files/${file.id}`} download>
-                  {file.name}
-                </Anchor>{" "}
+                {isOwner ? (
+                  <Anchor inherit href={`${studyPath(study)}/files/${file.id}`} download>
+                    {file.name}
+                  </Anchor>
+                ) : (
+                  file.name
+                )}{" "}
                 ({formatBytes(file.size)})
               </Fragment>
             ))}
           </Text>
         </Spoiler>
       </Stack>
-      <ConfirmDelete
+      <Confirm
         opened={deleting}
         onClose={deletion.close}
-        onDelete={() => remove.mutate()}
+        onConfirm={() => remove.mutate()}
         title={`Delete ${dataset.name}?`}
-        text="It and its uploaded files are removed from this server for good. Results made from it stay, as do rows in the table of animals."
+        text="It goes to the bin with its uploaded files, and can be restored until an owner removes it for good. Results made from it stay, as do rows in the table of animals."
       />
     </Paper>
   );

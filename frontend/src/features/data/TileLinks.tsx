@@ -5,15 +5,18 @@ import { useMutation } from "@tanstack/react-query";
 
 import { getTileJson } from "../../api/layers";
 import type { Dataset } from "../../api/types";
+import { copyText } from "../../lib/clipboard";
 
 export function TileLinks({ study, dataset }: { study: string; dataset: Dataset }) {
   const copy = useMutation({
-    mutationFn: async (layer: string) =>
-      navigator.clipboard.writeText((await getTileJson(study, dataset.id, layer)).tiles[0]),
-    onSuccess: () =>
+    mutationFn: async (layer: string) => {
+      const [address] = (await getTileJson(study, dataset.id, layer)).tiles;
+      const copied = await copyText(address);
       notifications.show({
-        message: "Copied. Paste it into QGIS as an XYZ connection; add &time=2021-06-01T10:00 to choose the time.",
-      }),
+        message: `${copied ? "Copied." : `Copy this: ${address} `} Paste it into QGIS as an XYZ connection; add &time=2021-06-01T10:00 to choose the time.`,
+        autoClose: copied && undefined,
+      });
+    },
   });
   return (
     <Menu position="bottom-end">

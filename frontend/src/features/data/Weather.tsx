@@ -1,13 +1,15 @@
-import { Accordion, Alert, Button, Code, CopyButton, Group, Loader, Modal, Stack, Text } from "@mantine/core";
+import { Accordion, Alert, Button, Code, Group, Loader, Modal, Stack, Text } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
-import { IconCopy, IconDownload, IconWind } from "@tabler/icons-react";
+import { IconDownload, IconWind } from "@tabler/icons-react";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
 import { api, data, inStudy } from "../../api/client";
 import { useDatasets } from "../../api/queries";
+import { useCanEdit } from "../../api/roles";
 import type { components } from "../../api/schema";
 import { hasTracks } from "../../api/types";
+import { CopyButton } from "../../components/Copy";
 import { formatBytes, formatPosition } from "../../lib/format";
 
 const QUANTITIES = { sst: "Sea temperature", wind: "Wind" };
@@ -15,19 +17,13 @@ const QUANTITIES = { sst: "Sea temperature", wind: "Wind" };
 export function WeatherButton({ study }: { study: string }) {
   const [opened, { open, close }] = useDisclosure();
   const { data: datasets } = useDatasets(study);
-  if (!datasets?.some(hasTracks)) return null;
+  if (!useCanEdit() || !datasets?.some(hasTracks)) return null;
   return (
     <>
       <Button variant="default" ml="auto" leftSection={<IconWind size={16} />} onClick={open}>
         Get the weather
       </Button>
-      <Modal
-        opened={opened}
-        onClose={close}
-        title="Get the weather"
-        size="xl"
-        closeButtonProps={{ "aria-label": "Close" }}
-      >
+      <Modal opened={opened} onClose={close} title="Get the weather" size="xl">
         <Requests study={study} />
       </Modal>
     </>
@@ -98,13 +94,7 @@ function Season({ season }: { season: components["schemas"]["WeatherSeason"] }) 
             about="ERA5. Run this in Python, with cdsapi and a free Copernicus account"
             bytes={era5.bytes}
           >
-            <CopyButton value={era5.script}>
-              {({ copied, copy }) => (
-                <Button size="xs" variant="default" leftSection={<IconCopy size={14} />} onClick={copy}>
-                  {copied ? "Copied" : "Copy"}
-                </Button>
-              )}
-            </CopyButton>
+            <CopyButton value={era5.script} />
           </Offer>
           <Code block mah={220} tabIndex={0}>
             {era5.script}

@@ -5,6 +5,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useEffect, useRef } from "react";
 
 import { refreshStudy, startAnalysis, waitForJob } from "../../api/queries";
+import { useCanEdit } from "../../api/roles";
 import { formatPosition } from "../../lib/format";
 import { useShown } from "./clock";
 import { LabelBar } from "./LabelBar";
@@ -35,7 +36,9 @@ export function Dashboard({ model }: { model: Model }) {
   const plots = (chosen ?? usualPlots(model)).flatMap((key) => sources.filter((source) => source.key === key));
   const labelling = useLabelling(({ active }) => active);
   const toggleLabelling = () => useLabelling.setState({ active: !labelling });
-  useHotkeys([["L", toggleLabelling]]);
+  const canEdit = useCanEdit();
+  useHotkeys(canEdit ? [["L", toggleLabelling]] : []);
+  useEffect(() => void (canEdit || useLabelling.setState({ active: false })), [canEdit]);
   const weather = model.visible.filter(({ dataset }) => !dataset.job_id);
   const grids = [...new Set(weather.map((layer) => layer.dataset.id))];
   const annotated = weather.every(({ dataset: { grid }, fields }) =>
@@ -66,7 +69,7 @@ export function Dashboard({ model }: { model: Model }) {
           checked={Boolean(follow)}
           onChange={({ target }) => setView({ follow: target.checked || undefined })}
         />
-        {!annotated && (
+        {canEdit && !annotated && (
           <Button
             size="compact-xs"
             variant="light"
@@ -78,16 +81,18 @@ export function Dashboard({ model }: { model: Model }) {
             Plot the weather they met
           </Button>
         )}
-        <Button
-          size="compact-xs"
-          variant={labelling ? "filled" : "default"}
-          flex="none"
-          aria-pressed={labelling}
-          leftSection={<IconTag size={14} />}
-          onClick={toggleLabelling}
-        >
-          Label
-        </Button>
+        {canEdit && (
+          <Button
+            size="compact-xs"
+            variant={labelling ? "filled" : "default"}
+            flex="none"
+            aria-pressed={labelling}
+            leftSection={<IconTag size={14} />}
+            onClick={toggleLabelling}
+          >
+            Label
+          </Button>
+        )}
         <PlotMenu
           model={model}
           dataset={dataset}

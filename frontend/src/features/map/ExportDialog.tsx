@@ -94,13 +94,7 @@ export function ExportDialog({ model, view, onClose }: { model: Model; view: Vie
     />
   );
   return (
-    <Modal
-      opened
-      title="Export the map"
-      onClose={onClose}
-      closeOnClickOutside={!busy}
-      closeButtonProps={{ "aria-label": "Close" }}
-    >
+    <Modal opened title="Export the map" onClose={onClose} closeOnClickOutside={!busy}>
       <Stack gap="sm">
         {timing.end > timing.start && (
           <SegmentedControl data={[PNG, MP4]} value={kind} disabled={busy} onChange={setKind} />

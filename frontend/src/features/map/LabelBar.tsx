@@ -3,6 +3,7 @@ import { type HotkeyItem, useHotkeys } from "@mantine/hooks";
 import { IconArrowBackUp, IconLasso } from "@tabler/icons-react";
 
 import { showError } from "../../api/queries";
+import { useAccount } from "../../api/session";
 import { weatherClock } from "../../render/renderer";
 import { useClock } from "./clock";
 import { labelPeriod, setAuthor, undoStroke, useLabelling } from "./labelling";
@@ -10,6 +11,7 @@ import type { Model } from "./useModel";
 
 export function LabelBar({ model: { study, scene, labels } }: { model: Model }) {
   const { label, named, lasso, author, mark, strokes } = useLabelling();
+  const hasLogin = Boolean(useAccount().data?.login);
   // In order of first use, so that a behaviour keeps its key.
   const names = [...new Set([...labels.map((one) => one.label), ...named])].filter(Boolean);
   const choose = (label: string) => useLabelling.setState({ label });
@@ -80,15 +82,17 @@ export function LabelBar({ model: { study, scene, labels } }: { model: Model }) 
       >
         Undo
       </Button>
-      <TextInput
-        size="xs"
-        w={100}
-        maxLength={100}
-        aria-label="Your name"
-        placeholder="Your name"
-        value={author}
-        onChange={({ target }) => setAuthor(target.value)}
-      />
+      {!hasLogin && (
+        <TextInput
+          size="xs"
+          w={100}
+          maxLength={100}
+          aria-label="Your name"
+          placeholder="Your name"
+          value={author}
+          onChange={({ target }) => setAuthor(target.value)}
+        />
+      )}
     </Group>
   );
 }

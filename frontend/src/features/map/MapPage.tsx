@@ -6,8 +6,7 @@ import { useLayoutEffect } from "react";
 import { useLabels } from "../../api/edits";
 import { useColourMaps, useDatasets } from "../../api/queries";
 import type { Dataset, Label } from "../../api/types";
-import { AddDataButton } from "../../components/AddDataButton";
-import { Empty } from "../../components/Empty";
+import { NoData } from "../../components/AddDataButton";
 import { clamp } from "../../lib/search";
 import { useAddress } from "./address";
 import { useClock } from "./clock";
@@ -56,12 +55,10 @@ function Loaded({
         <Legends model={model} />
         {!datasets.length && (
           <Paper className="map-welcome" shadow="md">
-            <Empty
+            <NoData
               title="Drop your files here"
               text="Logger files (CSV, Excel, GPX, Movebank) and grids of wind or sea temperature (NetCDF, CSV), one or two hundred at once."
-            >
-              <AddDataButton />
-            </Empty>
+            />
           </Paper>
         )}
       </div>

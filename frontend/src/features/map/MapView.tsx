@@ -1,9 +1,9 @@
 import { ActionIcon } from "@mantine/core";
-import { useHotkeys } from "@mantine/hooks";
 import { IconDownload, IconFocusCentered } from "@tabler/icons-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 
 import { showError } from "../../api/queries";
+import { useMapKeys } from "../../components/useMapKeys";
 import { type Pointer, Stage } from "../../leaflet/stage";
 import { everyFrame } from "../../render/loop";
 import { Renderer } from "../../render/renderer";
@@ -19,7 +19,6 @@ import type { Model } from "./useModel";
 import { setView, useView } from "./view";
 
 const REACH_PX = 14;
-const PAN_PX = 120;
 
 export function MapView({ model }: { model: Model }) {
   const holder = useRef<HTMLDivElement>(null);
@@ -94,16 +93,7 @@ export function MapView({ model }: { model: Model }) {
   }, [extent]);
   useEffect(() => stage.current?.setBaseMap(base), [base]);
 
-  const pan = (x: number, y: number) => stage.current?.pan(x * PAN_PX, y * PAN_PX);
-  useHotkeys([
-    ["shift+ArrowLeft", () => pan(-1, 0)],
-    ["shift+ArrowRight", () => pan(1, 0)],
-    ["shift+ArrowUp", () => pan(0, -1)],
-    ["shift+ArrowDown", () => pan(0, 1)],
-    ["[plus]", () => stage.current?.zoomBy(0.5)],
-    ["=", () => stage.current?.zoomBy(0.5)],
-    ["-", () => stage.current?.zoomBy(-0.5)],
-  ]);
+  useMapKeys(stage);
 
   return (
     <>

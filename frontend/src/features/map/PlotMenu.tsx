@@ -4,6 +4,7 @@ import { useMutation } from "@tanstack/react-query";
 
 import { api, data, ofDataset } from "../../api/client";
 import { overrule } from "../../api/edits";
+import { useCanEdit } from "../../api/roles";
 import type { TracksDataset } from "../../api/types";
 import { weatherClock } from "../../render/renderer";
 import { useClock } from "./clock";
@@ -20,6 +21,7 @@ interface Props {
 }
 
 export function PlotMenu({ model: { study, scene }, dataset, animal, sources, shown }: Props) {
+  const canEdit = useCanEdit();
   const leaveOut = useMutation({
     mutationFn: async () => {
       const query = { animal, time: weatherClock(scene, { time: useClock.getState().time, speed: 0 })!.time };
@@ -40,10 +42,14 @@ export function PlotMenu({ model: { study, scene }, dataset, animal, sources, sh
         </Button>
       </Menu.Target>
       <Menu.Dropdown mah={400} style={{ overflowY: "auto" }}>
-        <Menu.Item closeMenuOnClick onClick={() => leaveOut.mutate()}>
-          Leave out this fix
-        </Menu.Item>
-        <Menu.Divider />
+        {canEdit && (
+          <>
+            <Menu.Item closeMenuOnClick onClick={() => leaveOut.mutate()}>
+              Leave out this fix
+            </Menu.Item>
+            <Menu.Divider />
+          </>
+        )}
         {sources.map(({ key, title }) => (
           <Menu.Item
             key={key}

@@ -1,5 +1,6 @@
 import { Checkbox, MultiSelect, Select, Stack, Text } from "@mantine/core";
 
+import { useCanEdit } from "../../api/roles";
 import { AddDataButton } from "../../components/AddDataButton";
 import { type ProjectionName, PROJECTIONS } from "../../lib/projections";
 import { AnimalList } from "./AnimalList";
@@ -13,6 +14,7 @@ export function Sidebar({ model }: { model: Model }) {
   const colourBy = useView((view) => view.colourBy);
   const base = useView((view) => view.base);
   const flagged = useView((view) => view.flagged);
+  const canEdit = useCanEdit();
   const flags = model.tracks.flatMap(({ tracks }) => Object.values(tracks.flagged)).reduce((a, b) => a + b, 0);
   const columns = [...new Set(model.tracks.flatMap(columnsOf))];
   return (
@@ -43,7 +45,9 @@ export function Sidebar({ model }: { model: Model }) {
         </>
       ) : (
         <Text size="xs" c="dimmed">
-          {model.allTracks.length ? "Choose tracks to show." : "No tracks yet. Drop logger files on the page."}
+          {model.allTracks.length
+            ? "Choose tracks to show."
+            : `No tracks yet.${canEdit ? " Drop logger files on the page." : ""}`}
         </Text>
       )}
       <Text size="xs" fw={600} mt={4}>
@@ -77,7 +81,7 @@ export function Sidebar({ model }: { model: Model }) {
           checked={Boolean(model.scene.night)}
           onChange={({ target }) => setView({ night: target.checked || undefined })}
         />
-        {!model.layers.length && (
+        {canEdit && !model.layers.length && (
           <Text size="xs" c="dimmed">
             Drop NetCDF or CSV grids on the page to see wind and sea temperature.
           </Text>

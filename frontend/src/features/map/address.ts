@@ -1,7 +1,8 @@
 import { useEffect, useState } from "react";
 
+import { toAddress } from "../../lib/address";
 import { useClock } from "./clock";
-import { fromAddress, toAddress, useView, type View } from "./view";
+import { fromAddress, useView, type View } from "./view";
 
 const left = new Map<string, View>();
 

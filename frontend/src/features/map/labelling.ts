@@ -1,7 +1,8 @@
 import { create } from "zustand";
 
 import { api, data, inStudy } from "../../api/client";
-import { refreshStudy, showError } from "../../api/queries";
+import { queryClient, refreshStudy, showError } from "../../api/queries";
+import { accountQuery } from "../../api/session";
 import type { Stretch } from "../../api/types";
 import { setView } from "./view";
 
@@ -35,7 +36,9 @@ export function setAuthor(author: string) {
 }
 
 export async function labelStretches(study: string, stretches: Stretch[]) {
-  const { label, author } = useLabelling.getState();
+  const { label, author: typed } = useLabelling.getState();
+  // The typed name stays in a browser that others may share, so an account's labels take its own name.
+  const author = queryClient.getQueryData(accountQuery.queryKey)?.login ? "" : typed;
   try {
     if (label === undefined) throw new Error("Name a behaviour first.");
     if (!stretches.length) throw new Error("There is no fix of the animals on show in there.");

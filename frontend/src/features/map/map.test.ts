@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
 
 import { HOUR } from "../../lib/format";
+import { toAddress } from "../../lib/address";
 import { advance, toggle, useClock } from "./clock";
 import { colouring, NO_VALUE } from "./colouring";
 import { timingOf } from "./timing";
-import { fromAddress, toAddress } from "./view";
+import { fromAddress } from "./view";
 
 test("the clock stops at either end, and starts over from there", () => {
   useClock.setState({ start: 10, end: 20, time: 15, direction: 0 });

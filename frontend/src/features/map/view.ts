@@ -57,11 +57,6 @@ export function setLayer(key: string, change: LayerView) {
   useView.setState(({ layers }) => ({ layers: { ...layers, [key]: { ...layers?.[key], ...change } } }));
 }
 
-export function toAddress(view: View): string {
-  const given = Object.entries(view).filter(([, value]) => value !== undefined);
-  return new URLSearchParams(given.map(([key, value]) => [key, JSON.stringify(value)])).toString();
-}
-
 /** A link that was cut short in an email gives what is left of it. */
 export function fromAddress(hash: string): View {
   const entries = [...new URLSearchParams(hash.replace(/^#/, ""))].flatMap(([key, text]) => {
