@@ -16,7 +16,7 @@ STAMP := $(PY) -c "import pathlib, sys; pathlib.Path(sys.argv[1]).touch()"
 FRONTEND := backend/wingtrace/static/report.js
 FRONTEND_SOURCES := $(wildcard frontend/vite*.ts frontend/index.html frontend/src/*.* frontend/src/*/*.* frontend/src/*/*/*.*)
 
-.PHONY: run install test lint types format browser bench docs wheel
+.PHONY: run install test lint types format browser faults bench docs wheel
 
 run: install
 	"$(BIN)/wingtrace" serve --demo $(ARGS)
@@ -46,6 +46,9 @@ format: .venv/installed frontend/node_modules/installed
 
 browser: frontend/node_modules/installed
 	$(NPM) run browser
+
+faults: install
+	FAULT_KILLS=50 $(PY) -m pytest --quiet --capture=no tests/lab/test_faults.py
 
 bench: install browser .peers/installed
 	$(PY) -m benchmarks $(ARGS)

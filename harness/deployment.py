@@ -4,7 +4,7 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,8 @@ import httpx
 import wingtrace
 from harness.processes import Program, free_port
 from wingtrace.client.lab import Lab
+from wingtrace.store.settings import Settings, sqlite_url
+from wingtrace.store.store import Store
 
 COMMAND = Path(sys.executable).with_name("wingtrace")
 ROOT = Path(__file__).parents[1]
@@ -57,8 +59,8 @@ class Deployment(ExitStack):
         self.environment |= variables or {}
         self.workers: list[Program] = []
 
-    def serve(self, *options: str) -> Program:
-        command = [COMMAND, "serve", "--no-browser", "--port", self.port, *options]
+    def serve(self, *options: str, launcher: Sequence[str] = ()) -> Program:
+        command = [*launcher, COMMAND, "serve", "--no-browser", "--port", self.port, *options]
         self.server = self.enter_context(
             Program(command, self.folder / "server.log", self.is_healthy, env=self.environment)
         )
@@ -92,6 +94,13 @@ class Deployment(ExitStack):
             browser.post("/api/sign-in/join", json=joining).raise_for_status()
             token = browser.post("/api/me/tokens", json={"name": "tests"}).raise_for_status().json()["token"]
             return Person(self.url, browser.get("/api/me").json()["id"], login, token)
+
+    def store(self) -> Store:
+        """Its tables, to look at or to change behind its back."""
+        database = self.environment.get("WINGTRACE_DATABASE_URL") or sqlite_url(self.data)
+        store = Store(Settings(self.data, database, self.environment.get("WINGTRACE_BROKER_URL", "")))
+        self.callback(store.engine.dispose)
+        return store
 
     def is_healthy(self) -> bool:
         try:

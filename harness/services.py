@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 import psycopg
 import redis
@@ -59,7 +60,7 @@ class Postgres(Program):
         super().__init__([programs / "postgres", *place], folder / "postgres.log", self._answers, **options)
 
     def url(self, database: str) -> str:
-        return f"postgresql://wingtrace:{self.password}@127.0.0.1:{self.port}/{database}"
+        return f"postgresql://wingtrace:{quote(self.password, safe='')}@127.0.0.1:{self.port}/{database}"
 
     def create(self, database: str) -> str:
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:

@@ -1,87 +1,21 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import timedelta
 
 import polars as pl
-import psutil
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select
-from sqlalchemy.orm import undefer
 
-from tests.helpers import ROOT
-from tests.servers import eventually
+from tests.helpers import write
 from tests.store import steps
 from wingtrace.analysis.catalogue import catalogue
 from wingtrace.analysis.contract import Result
 from wingtrace.store import jobs
 from wingtrace.store.execute import execute
-from wingtrace.store.models import OWNER, Base, Dataset, File, Job, now
-from wingtrace.store.queue import make_celery, wake
-from wingtrace.store.settings import Settings
-from wingtrace.store.store import Store
-from wingtrace.store.studies import ABANDONED, create_study, sweep
-from wingtrace_worker.worker import embedded_worker
-
-
-class Lab:
-    """A store with one study and one dataset's row."""
-
-    def __init__(self, folder):
-        self.store = Store(Settings.from_environment(folder))
-        self.store.migrate()
-        with self.store.write() as session:
-            self.study = create_study(session, "Study", OWNER).id
-            session.add(
-                Dataset(
-                    id="d",
-                    study_id=self.study,
-                    kind="tracks",
-                    name="T",
-                    draft=False,
-                    fingerprint="f",
-                    reading={},
-                    info={},
-                )
-            )
-
-    def add(self, **columns):
-        columns = {"kind": "analysis", "name": "fixes", "lane": "long", "parameters": {"tracks": "d"}} | columns
-        with self.store.write() as session:
-            session.add(job := Job(study_id=self.study, user_id=OWNER, **columns))
-        return job.id
-
-    def add_step(self, name, item=None, **columns):
-        parent = self.add(state="waiting")
-        return self.add(
-            kind="step", name=f"tests.store.steps:{name}", parent_id=parent, parameters={"item": item}, **columns
-        )
-
-    def job(self, id):
-        with self.store.read() as session:
-            return session.get(Job, id, options=[undefer("*")])
-
-    def change(self, id, **columns):
-        with self.store.write() as session:
-            for name, value in columns.items():
-                setattr(session.get(Job, id), name, value)
-
-    def cancel(self, id):
-        with self.store.write() as session:
-            jobs.end(session, session.get(Job, id), "cancelled")
-
-    def drain(self):
-        claims = 0
-        while claim := jobs.claim_next(self.store, "long"):
-            execute(self.store, claim)
-            claims += 1
-        return claims
-
-
-@pytest.fixture
-def lab(tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    return Lab(tmp_path)
+from wingtrace.store.housekeeping import ABANDONED, sweep
+from wingtrace.store.models import OWNER, Base, Dataset, File, User, now
 
 
 @pytest.fixture
@@ -92,7 +26,9 @@ def runs(monkeypatch):
 
 def test_the_migrations_make_the_tables_of_the_models(lab):
     with lab.store.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+        elsewhere = {"spatial_ref_sys" if connection.dialect.name == "postgresql" else "ix_extents_shape"}
+        options = {"include_object": lambda _, name, *rest: name not in elsewhere}
+        assert compare_metadata(MigrationContext.configure(connection, opts=options), Base.metadata) == []
 
 
 def test_a_job_is_claimed_once(lab):
@@ -103,17 +39,19 @@ def test_a_job_is_claimed_once(lab):
 
 
 def test_a_silent_job_is_tried_again_and_then_fails(lab):
-    id = lab.add()
+    id, watch = lab.add(), jobs.Watch(lab.store)
     for state in ("queued", "queued", "failed"):
         claim = jobs.claim_next(lab.store, "long")
-        jobs.recover(lab.store)
+        for _ in range(3):  # however long it runs, and whatever its machine's clock says
+            lab.change(id, heartbeat=now() - timedelta(hours=5))
+            for _ in range(jobs.ROUNDS_OF_SILENCE):
+                watch.round()
         assert lab.job(id).state == "running"
-        lab.change(id, heartbeat=now() - 2 * jobs.SILENCE)
-        jobs.recover(lab.store)
+        watch.round()
         assert lab.job(id).state == state
         with pytest.raises(jobs.Superseded), jobs.claimed(lab.store, claim):
             pass
-    assert "lost 3 times" in lab.job(id).message
+    assert "3 times, last because its worker was lost" in lab.job(id).message
 
 
 def test_map_fans_out_resumes_and_keeps(lab, runs):
@@ -149,21 +87,39 @@ def test_a_job_cancelled_at_the_last_moment_leaves_nothing(lab, runs):
     assert not list(lab.store.settings.data_dir.rglob("*.parquet"))
 
 
-def test_the_worker_cancels_contains_crashes_and_keeps_a_lane_for_short_jobs(lab, tmp_path):
-    marks = [tmp_path / "one", tmp_path / "two"]
-    hanging = [lab.add_step("hang", str(mark)) for mark in marks]
-    with embedded_worker(lab.store):
-        wake(make_celery(lab.store.settings), "long")
-        pids = [int(eventually(lambda mark=mark: mark.exists() and mark.read_text())) for mark in marks]
-        beat = lab.job(hanging[0]).heartbeat
-        short = lab.add_step("crash", lane="short")
-        eventually(lambda: lab.job(short).state == "failed")
-        assert "status 9" in lab.job(short).message
-        eventually(lambda: lab.job(hanging[0]).heartbeat > beat)
-        lab.cancel(hanging[0])
-        eventually(lambda: not psutil.pid_exists(pids[0]))
-        assert psutil.pid_exists(pids[1])
-    eventually(lambda: lab.job(hanging[1]).state == "queued" and not psutil.pid_exists(pids[1]))
+def test_people_take_turns(lab):
+    with lab.store.write() as session:
+        session.add_all(User(id=name, name=name) for name in ("few", "some"))
+    for user, count in ((OWNER, 50), ("some", 3), ("few", 1)):
+        for _ in range(count):
+            lab.add(user_id=user)
+
+    def served():
+        claim = jobs.claim_next(lab.store, "long")
+        lab.cancel(claim.job_id)
+        return lab.job(claim.job_id).user_id
+
+    assert [served() for _ in range(6)] == [OWNER, "some", "few", OWNER, "some", OWNER]
+    assert lab.job(jobs.claim_next(lab.store, "long").job_id).user_id == "some"
+    lab.add(user_id="some")
+    assert [served(), served()] == [OWNER, OWNER]  # while the other has one running
+
+
+def test_an_attempt_that_died_while_publishing_leaves_nothing_behind(lab, runs):
+    runs(lambda parameters, context: Result("Done.", {}, {"a": pl.DataFrame({"a": [1]})}))
+    folder = lab.store.result_path(lab.study, id := lab.add())
+    write(folder / "stale.parquet", "")
+    lab.drain()
+    assert (lab.job(id).state, [path.name for path in folder.iterdir()]) == ("done", ["a.parquet"])
+
+
+def test_both_databases_keep_awkward_values_alike(lab, runs):
+    runs(lambda parameters, context: Result("a\0鳥", {"z": float("nan"), "a": "\0"}, {}))
+    id = lab.add()
+    lab.drain()
+    job = lab.job(id)
+    assert (job.message, list(job.output["summary"].items())[:2]) == ("a\ufffd鳥", [("z", None), ("a", "\0")])
+    assert job.created.utcoffset().total_seconds() == 0
 
 
 def test_only_old_unused_uploads_are_swept(lab):

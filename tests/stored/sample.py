@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -85,3 +86,11 @@ def known_part(now, then):
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return [known_part(*pair) for pair in zip(now, then, strict=True)]
     return now
+
+
+def without_ids(found):
+    """With each id replaced by the order in which it first appears."""
+    numbers = {}
+    return json.loads(
+        re.sub(r"\b[0-9a-f]{32}\b", lambda id: f"id{numbers.setdefault(id[0], len(numbers))}", json.dumps(found))
+    )

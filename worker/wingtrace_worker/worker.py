@@ -47,6 +47,8 @@ class Worker:
     @contextmanager
     def running(self) -> Iterator[None]:
         self._spares.stock_up()
+        if not self._queue.is_redis:
+            self._queue.app.control.purge()  # that transport keeps even the messages that were read
         self._report()
         threads = [repeat(partial(self._serve, lane), 0, self.stopping) for lane in [*self._busy] * self.slots]
         threads.append(repeat(self._report, workers.REPORT_EVERY_S, self.stopping))
@@ -91,8 +93,6 @@ class Worker:
         app = self._queue.app
         app.set_current()
         app.task(name=WORK, shared=False)(work)
-        if not self._queue.is_redis:
-            app.control.purge()  # that transport keeps even the messages that were read
         app.WorkController(pool_cls="solo", without_heartbeat=True, without_mingle=True, without_gossip=True).start()
 
     def _report(self) -> None:

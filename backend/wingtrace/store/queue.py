@@ -28,6 +28,7 @@ class Queue:
             worker_enable_remote_control=False,
             worker_hijack_root_logger=False,
             worker_prefetch_multiplier=0,
+            worker_cancel_long_running_tasks_on_connection_loss=True,  # there are none; unset, it warns
             broker_connection_retry_on_startup=True,
             broker_connection_max_retries=None,
             broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5} if self.is_redis else {},

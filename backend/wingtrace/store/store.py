@@ -14,7 +14,7 @@ from wingtrace.store.settings import Settings
 CACHES = ("edited", "means")
 """Folders inside a dataset's that are made again when needed."""
 
-_OUTSIDE_THE_BIN = with_loader_criteria(Binnable, lambda table: table.deleted.is_(None))
+_OUTSIDE_THE_BIN = with_loader_criteria(Binnable, lambda table: table.deleted.is_(None), include_aliases=True)
 _session = sessionmaker(expire_on_commit=False)
 
 
