@@ -95,6 +95,8 @@ export function pixel(page: Page, layer: "still" | "moving", dx = 0, dy = 0) {
 }
 
 export async function expectAccessible(page: Page) {
+  // Half-faded text has too little contrast.
+  await page.waitForFunction(() => document.getAnimations().every((one) => !(one instanceof CSSTransition)));
   const { violations } = await new AxeBuilder({ page }).analyze();
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
   expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`))).toEqual([]);

@@ -4,6 +4,7 @@ import { writeFileSync } from "node:fs";
 import { add, drawn, expect, expectAccessible, text } from "./fixtures.ts";
 import { button, call, choose, openNewStudy, PASSWORD, signIn, test, userMenu } from "./lab.ts";
 
+const ARRIVED = 5e6;
 const HEADER = "id,time,lon,lat,species\n";
 const track = (id: string, species: string, lons: number[], lat: number) =>
   text(`${id}.csv`, HEADER + lons.map((lon, n) => `${id},2021-06-0${n + 1} 10:00,${lon},${lat},${species}\n`).join(""));
@@ -210,6 +211,20 @@ test("a study goes through the bin, and out and in as an archive", async ({ memb
   expect(await call(page, "GET", `${lab}/api/studies`)).toMatchObject([{ name: "Kept" }]);
 });
 
+test("among many studies, one is found from the keyboard", async ({ member, lab }) => {
+  const page = await member("veteran");
+  for (let year = 2000; year < 2030; year++) await call(page, "POST", `${lab}/api/studies`, { name: `Season ${year}` });
+  await page.goto(`${lab}/bin`);
+  await button(page, "Studies").press("Enter");
+  await expect(page.getByRole("menuitem", { name: "New study…" })).toBeInViewport();
+  await expect(page.getByLabel("Search the studies")).toBeFocused();
+  await expectAccessible(page);
+  await page.keyboard.type("2017");
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await expect(page).toHaveTitle("Season 2017 · Wingtrace");
+});
+
 test("an API token works until it is revoked, and a password changes", async ({ member, lab }) => {
   const page = await member("coder");
   await page.addInitScript(() => Object.defineProperty(navigator, "clipboard", { value: undefined })); // as on http
@@ -252,17 +267,17 @@ test("a large upload outlives its page and an outage, and only Cancel removes on
   writeFileSync(path, content);
   const first = await member("uploader");
   const study = await openNewStudy(first, lab, "Large");
-  const network = await first.context().newCDPSession(first);
-  await network.send("Network.enable");
-  const slow = { offline: false, latency: 0, downloadThroughput: -1, uploadThroughput: 2e6 };
-  await network.send("Network.emulateNetworkConditions", slow);
+  /** Adds the file over a line that falls silent after its first bytes. Returns the upload's address. */
   const begin = async () => {
-    const sending = first.waitForRequest((request) => request.method() === "PATCH");
+    const stalled = Promise.withResolvers<string>();
+    await first.route(`${study}/uploads/*`, async (route) => {
+      if (route.request().method() !== "PATCH") return route.continue();
+      await route.fetch({ postData: Buffer.from(content.slice(0, ARRIVED)) });
+      stalled.resolve(route.request().url());
+    });
     await first.getByLabel("Files to add").setInputFiles(path);
-    const url = (await sending).url();
     await expect(first.getByRole("status")).toHaveText("Uploading 1 file");
-    await expect(first.getByRole("progressbar")).toHaveAttribute("aria-valuenow", /^[1-8]\d/);
-    return url;
+    return stalled.promise;
   };
   const cancelled = await begin();
   await button(first, "Cancel").click();
@@ -281,7 +296,7 @@ test("a large upload outlives its page and an outage, and only Cancel removes on
   await page.getByLabel("Files to add").setInputFiles(path);
   await expect(page.getByRole("status")).toContainText("Waiting for it");
   expect((await resumed).url()).toBe(upload);
-  expect(Number((await resumed).headers()["upload-offset"])).toBeGreaterThan(0);
+  expect(Number((await resumed).headers()["upload-offset"])).toBe(ARRIVED);
   await expect(page.getByRole("dialog")).toContainText("20,000 fixes");
   const [{ files }] = await call(page, "GET", `${study}/datasets`);
   expect(files).toMatchObject([{ sha256: createHash("sha256").update(content).digest("hex") }]);

@@ -11,6 +11,9 @@ import { StudyNameForm } from "./StudyNameForm";
 
 const SEARCH_ABOVE = 8;
 
+/** A menu may hold only items, so the search box sits beside it in a dialog. */
+const AS_DIALOG = { renderRoot: (props: object) => <div {...props} role="dialog" aria-orientation={undefined} /> };
+
 export function StudyMenu({ study, studies }: { study?: Study; studies: Study[] }) {
   const [dialog, setDialog] = useState<StudyDialog | "new">();
   const [words, setWords] = useState("");
@@ -33,7 +36,7 @@ export function StudyMenu({ study, studies }: { study?: Study; studies: Study[] 
             </Text>
           </Button>
         </Menu.Target>
-        <Menu.Dropdown miw={220} maw={380}>
+        <Menu.Dropdown miw={220} maw={380} {...AS_DIALOG}>
           {studies.length > SEARCH_ABOVE && (
             <Menu.Search
               aria-label="Search the studies"
@@ -42,39 +45,41 @@ export function StudyMenu({ study, studies }: { study?: Study; studies: Study[] 
               onChange={({ target }) => setWords(target.value)}
             />
           )}
-          <div style={{ maxHeight: "40vh", overflow: "hidden auto", overflowWrap: "anywhere" }}>
-            {listed.map(({ id, name }) => (
-              <Menu.Item
-                key={id}
-                component={Link}
-                href={`~/studies/${id}`}
-                rightSection={id === study?.id && <IconCheck size={14} />}
-              >
-                {name}
-              </Menu.Item>
-            ))}
-            {!listed.length && <Menu.Label>{words ? "No study has that name" : "You have no study yet"}</Menu.Label>}
+          <div role="menu" aria-label="Studies">
+            <div style={{ maxHeight: "40vh", overflow: "hidden auto", overflowWrap: "anywhere" }}>
+              {listed.map(({ id, name }) => (
+                <Menu.Item
+                  key={id}
+                  component={Link}
+                  href={`~/studies/${id}`}
+                  rightSection={id === study?.id && <IconCheck size={14} />}
+                >
+                  {name}
+                </Menu.Item>
+              ))}
+              {!listed.length && <Menu.Label>{words ? "No study has that name" : "You have no study yet"}</Menu.Label>}
+            </div>
+            <Menu.Divider />
+            <Menu.Item onClick={() => setDialog("new")}>New study…</Menu.Item>
+            <Menu.Item onClick={openImport}>Import a study…</Menu.Item>
+            {study && (
+              <>
+                <Menu.Divider />
+                <Menu.Item onClick={() => setDialog("share")}>
+                  {study.role === "owner" ? "Share…" : "Members…"}
+                </Menu.Item>
+              </>
+            )}
+            {study?.role === "owner" && (
+              <>
+                <Menu.Item onClick={() => setDialog("rename")}>Rename…</Menu.Item>
+                <Menu.Item component="a" href={`${studyPath(study.id)}/archive.zip`} download>
+                  Export as an archive
+                </Menu.Item>
+                <Menu.Item onClick={() => setDialog("delete")}>Delete…</Menu.Item>
+              </>
+            )}
           </div>
-          <Menu.Divider />
-          <Menu.Item onClick={() => setDialog("new")}>New study…</Menu.Item>
-          <Menu.Item onClick={openImport}>Import a study…</Menu.Item>
-          {study && (
-            <>
-              <Menu.Divider />
-              <Menu.Item onClick={() => setDialog("share")}>{study.role === "owner" ? "Share…" : "Members…"}</Menu.Item>
-            </>
-          )}
-          {study?.role === "owner" && (
-            <>
-              <Menu.Item onClick={() => setDialog("rename")}>Rename…</Menu.Item>
-              <Menu.Item component="a" href={`${studyPath(study.id)}/archive.zip`} download>
-                Export as an archive
-              </Menu.Item>
-              <Menu.Item color="red" onClick={() => setDialog("delete")}>
-                Delete…
-              </Menu.Item>
-            </>
-          )}
         </Menu.Dropdown>
       </Menu>
       <Modal opened={dialog === "new"} onClose={() => setDialog(undefined)} title="New study">

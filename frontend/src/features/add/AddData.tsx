@@ -53,6 +53,7 @@ export function AddData({ study, children }: { study: string; children: ReactNod
         title="Add data"
         size={900}
         closeOnClickOutside={false}
+        closeOnEscape={!work} // a stray key must not discard hours of uploading
       >
         <Stack>
           <Stack inert={Boolean(work)} opacity={work ? 0.5 : 1}>

@@ -44,7 +44,14 @@ function Dialog() {
     });
   };
   return (
-    <Modal opened onClose={close} title="Import a study" size="lg" closeOnClickOutside={false}>
+    <Modal
+      opened
+      onClose={close}
+      title="Import a study"
+      size="lg"
+      closeOnClickOutside={false}
+      closeOnEscape={!isPending}
+    >
       <Stack>
         <Text size="sm">
           Choose a .wingtrace.zip that was exported from a study, here or on another server. It becomes a new study,

@@ -155,4 +155,12 @@ function Items({ all }: { all: BinItem[] }) {
   );
 }
 
-const nameOf = (items: BinItem[]) => (items.length > 1 ? count(items.length, "item") : items[0].name);
+/** Several items are counted by kind, so that a study does not go unnoticed among hundreds of rows. */
+function nameOf(items: BinItem[]): string {
+  if (items.length === 1) return items[0].name;
+  const counts = Object.entries(KINDS).flatMap(([kind, name]) => {
+    const { length } = items.filter((item) => item.kind === kind);
+    return length ? count(length, name.toLowerCase(), kind === "study" ? "studies" : undefined) : [];
+  });
+  return new Intl.ListFormat("en-GB").format(counts);
+}
