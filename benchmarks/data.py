@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from benchmarks.measure import ROOT, command
+from benchmarks.measure import command
+from harness.deployment import ROOT
 from wingtrace.demo.weather import write_grids
 
 SHARED = ROOT.parent / "shared"

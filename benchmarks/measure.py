@@ -3,14 +3,12 @@
 import json
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
-COMMAND = Path(sys.executable).with_name("wingtrace")
+from harness.deployment import ROOT
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ import httpx
 
 import wingtrace
 from benchmarks.data import SHARED, Data
-from benchmarks.measure import COMMAND, ROOT, Row, best_of, command, figures_of
+from benchmarks.measure import Row, best_of, command, figures_of
+from harness.deployment import COMMAND, ROOT
 from wingtrace.client.lab import Lab
 from wingtrace.client.study import Study
 

@@ -3,7 +3,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from benchmarks.data import Data
-from benchmarks.measure import COMMAND, Row, best_of, command
+from benchmarks.measure import Row, best_of, command
+from harness.deployment import COMMAND
 
 
 def run(data: Data) -> Iterator[Row]:

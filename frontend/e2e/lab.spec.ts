@@ -42,7 +42,7 @@ test("an invited colleague joins, and views what is shared", async ({ visitor, l
   await choose(admin, demo.name, "Share…");
   await admin.getByRole("combobox", { name: "Add someone" }).fill("view");
   await admin.getByRole("option", { name: "Test viewer (viewer)" }).click();
-  const tile = guest.waitForResponse(/\/\d+\.png/);
+  const tile = guest.waitForResponse(/\/strip\.png/);
   await button(admin, "Add").click();
   await expect(admin.getByLabel("Role of Test viewer")).toHaveValue("viewer");
   await expectAccessible(admin);

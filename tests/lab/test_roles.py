@@ -24,6 +24,8 @@ QUERIES = {
     "column": "name=speed_ms",
     "fix": "animal=0&time=0",
     "sensor.arrow": "animal=Bo&column=depth",
+    "strip.png": "tiles=0.0",
+    "strip.f32": "tiles=0.0",
     "value": "lon=10&lat=-40",
 }
 

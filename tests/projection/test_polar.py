@@ -9,7 +9,7 @@ from pytest import approx
 from tests.helpers import lon_lat_grid
 from tests.projection.test_tiles import UNIT, frame
 from wingtrace.projection.colours import Style
-from wingtrace.projection.tiles import arrow_tile, colour_tile, vector_tile
+from wingtrace.projection.tiles import arrow_tile, colour_tiles, vector_tiles
 from wingtrace.projection.tiling import Tile
 
 PLACES = [(20.25, 70), (-120, 80), (179.75, 65), (135, -66), (-58.5, -62), (-179.75, -77)]
@@ -35,7 +35,7 @@ def test_one_cell_lands_on_its_own_pixels(tmp_path, convert, lon, lat):
     found = []
     for tile in {tile_at(*corner, 7) for corner in corners}:
         rows, columns = np.nonzero(
-            np.array(Image.open(io.BytesIO(colour_tile(frame(grid), tile, UNIT, "nearest")))) == 254
+            np.array(Image.open(io.BytesIO(colour_tiles(frame(grid), [tile], UNIT, "nearest")))) == 254
         )
         found += zip(columns + 0.5 + 256 * tile.x, rows + 0.5 + 256 * tile.y, strict=True)
     wanted = [pixel_of(*corner, 7) for corner in corners]
@@ -50,7 +50,9 @@ def test_a_wind_points_where_it_would_carry_a_balloon(tmp_path, convert, lon, la
     way = pixel_of(*carried, 12) - pixel_of(lon, lat, 12)
     way /= np.hypot(*way)
     tile = tile_at(lon, lat, 12)
-    assert np.frombuffer(vector_tile(wind, tile), "<f4").reshape(-1, 2).mean(axis=0) == approx(way * [5, -5], abs=0.02)
+    assert np.frombuffer(vector_tiles(wind, [tile]), "<f4").reshape(-1, 2).mean(axis=0) == approx(
+        way * [5, -5], abs=0.02
+    )
     ink = np.array(Image.open(io.BytesIO(arrow_tile(wind, tile, Style("viridis", 0, 5)))))[:32, :32, 3]
     points = np.argwhere(ink > 127)[:, ::-1] - 15.5
     assert abs(np.linalg.eigh(np.cov(points.T))[1][:, 1] @ way) > 0.99

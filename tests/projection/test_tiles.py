@@ -11,7 +11,7 @@ from wingtrace.environment.sampling import Sampler
 from wingtrace.errors import InputError
 from wingtrace.projection.colours import NO_DATA, Style
 from wingtrace.projection.layers import Frame, layers_of
-from wingtrace.projection.tiles import arrow_tile, colour_tile, vector_tile
+from wingtrace.projection.tiles import arrow_tile, colour_tiles, vector_tiles
 from wingtrace.projection.tiling import Tile
 
 MERCATOR = pyproj.Transformer.from_crs(4326, 3857, always_xy=True)
@@ -28,7 +28,9 @@ def frame(grid, time="2021-06-01", aggregate=None):
 
 
 def levels(grid, z, x, y, style=UNIT, method="linear"):
-    return np.array(Image.open(io.BytesIO(colour_tile(frame(grid), Tile("WebMercatorQuad", z, x, y), style, method))))
+    return np.array(
+        Image.open(io.BytesIO(colour_tiles(frame(grid), [Tile("WebMercatorQuad", z, x, y)], style, method)))
+    )
 
 
 def level_at(grid, lon, lat, z, style=UNIT):
@@ -76,7 +78,7 @@ def test_either_order_of_latitudes_gives_the_same_pixels_and_they_match_annotati
 def test_land_is_transparent(tmp_path, convert):
     grid = convert(lon_lat_grid(tmp_path / "a.nc", [0, 1], [50, 51], {"a": np.array([[1, 1], [1, np.nan]])}))
     assert [level_at(grid, *at, 8) for at in ((0.4, 50.9), (0.6, 50.9))] == [254, NO_DATA]
-    tile = colour_tile(frame(grid), Tile("WebMercatorQuad", 1, 0, 1), UNIT)
+    tile = colour_tiles(frame(grid), [Tile("WebMercatorQuad", 1, 0, 1)], UNIT)
     assert np.array(Image.open(io.BytesIO(tile)).convert("RGBA"))[..., 3].max() == 0
 
 
@@ -95,7 +97,7 @@ def test_scales():
 def test_arrows_point_where_the_wind_goes(tmp_path, convert):
     wind = frame(convert(lon_lat_grid(tmp_path / "a.nc", [-90, 0, 90], [-80, 80], {"u10": 3, "v10": -4})))
     tile = Tile("WebMercatorQuad", 4, 8, 5)
-    assert np.frombuffer(vector_tile(wind, tile), "<f4").reshape(-1, 2) == approx(np.tile([3, -4], (33 * 33, 1)))
+    assert np.frombuffer(vector_tiles(wind, [tile]), "<f4").reshape(-1, 2) == approx(np.tile([3, -4], (33 * 33, 1)))
     ink = np.array(Image.open(io.BytesIO(arrow_tile(wind, tile, Style("viridis", 0, 5)))))[:32, :32, 3]
     down, right = np.nonzero(ink > 127)
     assert np.polyfit(down, right, 1)[0] == approx(0.75, abs=0.15)
@@ -113,3 +115,16 @@ def test_means_over_time(tmp_path, convert):
     ]
     found = [frame(grid, *when).values(Sampler(np.array([0.5]), np.array([0.5])))[0] for when in asked]
     assert found == approx([2, 8, np.nan, 4, 4], nan_ok=True)
+
+
+@pytest.mark.parametrize(("z", "side"), [(0, 256), (2, 128), (5, 64)])
+def test_a_quick_strip_is_the_tiles_with_fewer_pixels(convert, tmp_path, z, side):
+    lon, lat = np.arange(0, 360, 4), np.arange(-88, 89, 4)
+    waves = 0.5 + np.outer(np.cos(np.radians(9 * lat)), np.sin(np.radians(7 * lon))) / 2
+    picture = frame(convert(lon_lat_grid(tmp_path / "a.nc", lon, lat, {"a": waves})))
+    tiles = [Tile("WebMercatorQuad", z, x, 2**z // 2) for x in (2**z // 2, 0)]
+    full, quick = (Image.open(io.BytesIO(colour_tiles(picture, tiles, UNIT, quick=quick))) for quick in (False, True))
+    assert np.array_equal(np.array(full)[256:], Image.open(io.BytesIO(colour_tiles(picture, tiles[1:], UNIT))))
+    assert quick.size == (side, 2 * side)
+    stretched = Image.fromarray(np.array(quick)[:side]).resize((256, 256), Image.Resampling.BILINEAR)
+    assert np.abs(np.array(stretched, int) - np.array(full)[:256])[4:-4, 4:-4].max() <= 4  # of 255 levels

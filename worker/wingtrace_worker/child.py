@@ -1,5 +1,6 @@
 """The process that runs one job. It loads the libraries, then waits to be told which job."""
 
+import gc
 import importlib
 import os
 import sys
@@ -18,6 +19,7 @@ _PRELOAD = ("wingtrace.environment.convert", "wingtrace.process.annotate", "wing
 
 def main() -> None:
     _give_way()
+    gc.disable()  # imports make no garbage worth the search
     from wingtrace.store.execute import execute
 
     start_logging()
@@ -25,6 +27,8 @@ def main() -> None:
     wait_out_outages(store.engine)
     for module in _PRELOAD:
         importlib.import_module(module)
+    gc.freeze()
+    gc.enable()
     if order := sys.stdin.readline().split():
         threading.Thread(target=_die_with_supervisor, daemon=True).start()
         execute(store, Claim(order[0], int(order[1])))

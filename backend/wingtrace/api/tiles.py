@@ -21,7 +21,7 @@ from wingtrace.errors import InputError
 from wingtrace.process.wind import direction_from
 from wingtrace.projection.colours import ColourMap, Scale, Style, palette
 from wingtrace.projection.layers import Frame, Layer, layers_of
-from wingtrace.projection.tiles import arrow_tile, colour_tile, vector_tile
+from wingtrace.projection.tiles import arrow_tile, colour_tiles, vector_tiles
 from wingtrace.projection.tiling import MAX_ZOOM, Projection, Tile
 from wingtrace.store.models import Dataset
 
@@ -46,6 +46,17 @@ class Look(When):
     max: float | None = None
     scale: Scale = "linear"
     method: Method = "linear"
+
+
+class Strip(When):
+    tiles: str = Field(pattern=r"^\d{1,7}\.\d{1,7}(_\d{1,7}\.\d{1,7}){0,31}$", description="x.y_x.y, up to 32.")
+
+    def at(self, projection: Projection, z: int) -> list[Tile]:
+        return [_tile_at(projection, z, *map(int, place.split("."))) for place in self.tiles.split("_")]
+
+
+class StripLook(Strip, Look):
+    quick: bool = Field(False, description="Allows smaller tiles where the grid is coarse.")
 
 
 class Point(When):
@@ -110,7 +121,14 @@ def _layer(dataset_id: str, layer_id: str, access: TileViewer) -> OpenLayer:
     return OpenLayer(access, grid, layers[layer_id])
 
 
-async def _tile(projection: Projection, z: Annotated[int, Path(ge=0, le=MAX_ZOOM)], x: int, y: int) -> Tile:
+_Zoom = Annotated[int, Path(ge=0, le=MAX_ZOOM)]
+
+
+async def _tile(projection: Projection, z: _Zoom, x: int, y: int) -> Tile:
+    return _tile_at(projection, z, x, y)
+
+
+def _tile_at(projection: Projection, z: int, x: int, y: int) -> Tile:
     tile = Tile(projection, z, x % 2**z, y)
     if not 0 <= y < 2**z or (tile.pole and x != tile.x):
         raise HTTPException(404, f"This tile lies beyond {'the edge of the map' if tile.pole else 'a pole'}.")
@@ -154,7 +172,7 @@ def image_tile(found: _Layer, tile: _Tile, look: Annotated[Look, Query()]) -> Re
         found.require_vector()
         image = arrow_tile(found.frame(look), tile, found.style(look))
     else:
-        image = colour_tile(found.frame(look), tile, found.style(look), look.method)
+        image = colour_tiles(found.frame(look), [tile], found.style(look), look.method)
     return Response(image, headers=_NEVER_CHANGES, media_type="image/png")
 
 
@@ -165,7 +183,24 @@ def components_tile(found: _Layer, tile: _Tile, when: Annotated[When, Query()]) 
     In Web Mercator these are east and north.
     """
     found.require_vector()
-    return Response(vector_tile(found.frame(when), tile), headers=_NEVER_CHANGES, media_type="application/octet-stream")
+    return Response(
+        vector_tiles(found.frame(when), [tile]), headers=_NEVER_CHANGES, media_type="application/octet-stream"
+    )
+
+
+@router.get(_LAYER + "/{projection}/{z}/strip.png", response_class=Response)
+def image_strip(found: _Layer, projection: Projection, z: _Zoom, look: Annotated[StripLook, Query()]) -> Response:
+    """A view's tiles in colours, one below the other. Playback takes a frame in one request this way."""
+    image = colour_tiles(found.frame(look), look.at(projection, z), found.style(look), look.method, look.quick)
+    return Response(image, headers=_NEVER_CHANGES, media_type="image/png")
+
+
+@router.get(_LAYER + "/{projection}/{z}/strip.f32", response_class=Response)
+def components_strip(found: _Layer, projection: Projection, z: _Zoom, strip: Annotated[Strip, Query()]) -> Response:
+    """The tiles' components, one after the other."""
+    found.require_vector()
+    components = vector_tiles(found.frame(strip), strip.at(projection, z))
+    return Response(components, headers=_NEVER_CHANGES, media_type="application/octet-stream")
 
 
 @router.get(_LAYER + "/value")

@@ -1,5 +1,6 @@
 """`wingtrace serve`: the API, the frontend and a worker in one command."""
 
+import gc
 import html
 import logging
 import signal
@@ -56,6 +57,7 @@ def serve(data_dir: Path | None, host: str, port: int, demo: bool, no_browser: b
         config = uvicorn.Config(
             app, log_config=None, access_log=False, timeout_graceful_shutdown=3, timeout_keep_alive=75
         )
+        gc.freeze()  # or each full collection walks every library while requests wait
         uvicorn.Server(config).run([listener])
 
 

@@ -46,5 +46,7 @@ class Tile(NamedTuple):
 
     def turned(self, lon: Floats, east: Floats, north: Floats) -> tuple[Floats, Floats]:
         """Vectors at these longitudes as their parts rightward and upward on the tile. Every scheme keeps angles."""
+        if not self.pole:
+            return east, north
         vectors = (east + 1j * north) * np.exp(1j * self.pole * np.radians(lon))
         return vectors.real, vectors.imag

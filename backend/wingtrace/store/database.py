@@ -32,8 +32,9 @@ def open_engine(address: str) -> Engine:
     except (ArgumentError, ValueError):
         url = make_url("unknown://")
     shared: dict[str, Any] = {
-        "pool_size": 10,
-        "max_overflow": 40,
+        # One for each of the server's threads. Opening one for a request would cost most when it is busiest.
+        "pool_size": 45,
+        "pool_use_lifo": True,
         "hide_parameters": True,
         "json_serializer": lambda value: to_json(value, inf_nan_mode="null").decode(),
     }

@@ -6,7 +6,7 @@ import { coastOf, landPath } from "./land";
 import { drawFlagged, drawShapes } from "./marks";
 import { Night } from "./night";
 import type { Clock, OverlaySpec, Scene, TrackSpec } from "./scene";
-import { drawImages, TileSource } from "./tileSource";
+import { cutComponents, cutImages, drawImages, TileSource } from "./tileSource";
 import { type Drawable, drawAnimals, drawRoutes, type Head } from "./tracks";
 import { TrackSource } from "./trackSource";
 import { surface, trimToMap, type Viewport } from "./viewport";
@@ -134,12 +134,8 @@ export class Renderer {
     const weather = weatherClock(scene, clock);
     for (const spec of scene.overlays) {
       const { colours, components } = kept(this.overlays, spec.key, () => ({
-        colours: new TileSource("png", async (response) => createImageBitmap(await response.blob()), changed(false)),
-        components: new TileSource(
-          "f32",
-          async (response) => new Float32Array(await response.arrayBuffer()),
-          changed(false),
-        ),
+        colours: new TileSource("png", cutImages, changed(false)),
+        components: new TileSource("f32", cutComponents, changed(false)),
         particles: new Particles(),
       }));
       if (spec.colours) colours.update(spec, spec.colours, weather, view);

@@ -6,6 +6,7 @@ import { type Viewport, zoomOf } from "./viewport";
 
 const FRAMES_AHEAD = 4;
 const KEPT_TILES = 240;
+const TILES_PER_STRIP = 32;
 const RETRY_MS = 3000;
 
 /** The tiles of one frame that cover the view. `x` runs past the date line. */
@@ -15,8 +16,13 @@ export interface Mosaic<Content> {
   tiles: { x: number; y: number; content: Content }[];
 }
 
+interface Wanted {
+  strip: string;
+  tiles: string[];
+}
+
 /**
- * Loads a layer's tiles a whole frame at a time, ahead of the clock.
+ * Loads a layer's tiles a whole frame in a request, ahead of the clock.
  * `shown` changes only to a complete frame, which is what keeps the layer from flickering.
  */
 export class TileSource<Content> {
@@ -24,55 +30,64 @@ export class TileSource<Content> {
   /** Whether `shown` is what the clock and the view call for. */
   current = false;
   loading?: Promise<void>;
-  private shownUrls = "";
+  private shownKey = "";
   private readonly cache = new Map<string, Content>();
 
   constructor(
     private readonly extension: string,
-    private readonly decode: (response: Response) => Promise<Content>,
+    /** Cuts a strip into its tiles. */
+    private readonly decode: (response: Response, tiles: number) => Promise<Content[]>,
     private readonly onChange: (error?: Error) => void,
   ) {}
 
   update(spec: OverlaySpec, look: Query, clock: Clock | null, view: Viewport) {
     const { z, places } = tilesInView(view);
-    const urlsOf = (frame: Frame) => {
-      const query = withQuery("", { ...look, ...frameQuery(frame) });
-      const column = (x: number) => ((x % 2 ** z) + 2 ** z) % 2 ** z;
-      return places.map(
-        ({ x, y }) => `${spec.path}/${view.projection.tiles}/${z}/${column(x)}/${y}.${this.extension}${query}`,
-      );
-    };
+    const quick = this.extension === "png" && clock?.speed ? true : undefined;
+    const stripOf = (frame: Frame) =>
+      withQuery(`${spec.path}/${view.projection.tiles}/${z}/strip.${this.extension}`, {
+        ...look,
+        ...frameQuery(frame),
+        quick,
+      });
+    const names = places.map(({ x, y }) => `${((x % 2 ** z) + 2 ** z) % 2 ** z}.${y}`);
     const show = (frame: Frame | null) => {
-      const urls = frame ? urlsOf(frame) : [];
-      const key = frame ? `${places[0]?.x} ${urls.join()}` : "";
-      if (key === this.shownUrls) return;
-      const tiles = () => places.map((place, n) => ({ ...place, content: this.cache.get(urls[n])! }));
-      [this.shown, this.shownUrls] = [frame ? { frame, z, tiles: tiles() } : undefined, key];
+      const strip = frame && stripOf(frame);
+      const key = frame ? `${places[0]?.x} ${strip} ${names.join()}` : "";
+      if (key === this.shownKey) return;
+      const tiles = () => places.map((place, n) => ({ ...place, content: this.cache.get(`${strip} ${names[n]}`)! }));
+      [this.shown, this.shownKey] = [frame ? { frame, z, tiles: tiles() } : undefined, key];
       this.onChange();
     };
-    const missing = (frame: Frame | null) => (frame ? urlsOf(frame).filter((url) => !this.cache.has(url)) : []);
+    const missing = (frame: Frame | null): Wanted | undefined => {
+      const strip = frame && stripOf(frame);
+      const tiles = [...new Set(names)].filter((name) => !this.cache.has(`${strip} ${name}`));
+      return strip && tiles.length ? { strip, tiles } : undefined;
+    };
 
     const frame = frameAt(spec, clock);
-    this.current = !missing(frame).length;
+    const due = missing(frame);
+    this.current = !due;
     if (this.current) show(frame);
     if (this.loading) return;
     // A frame that arrives late is shown all the same, so that the layer keeps moving on a slow line.
-    if (!this.current) return void (this.loading = this.load(missing(frame), () => this.current || show(frame)));
+    if (due) return void (this.loading = this.load(due, () => this.current || show(frame)));
     for (let ahead = 1; clock?.speed && ahead <= 2 * FRAMES_AHEAD; ahead++) {
-      const urls = missing(frameAt(spec, { ...clock, time: clock.time + (clock.speed * FRAME_MS * ahead) / 2 }));
-      if (urls.length) return void (this.loading = this.load(urls));
+      const next = missing(frameAt(spec, { ...clock, time: clock.time + (clock.speed * FRAME_MS * ahead) / 2 }));
+      if (next) return void (this.loading = this.load(next));
     }
   }
 
-  private async load(urls: string[], then?: () => void) {
+  private async load({ strip, tiles }: Wanted, then?: () => void) {
     try {
-      await Promise.all(
-        [...new Set(urls)].map(async (url) => this.cache.set(url, await this.decode(await request(url)))),
-      );
+      for (let first = 0; first < tiles.length; first += TILES_PER_STRIP) {
+        const names = tiles.slice(first, first + TILES_PER_STRIP);
+        const contents = await this.decode(await request(`${strip}&tiles=${names.join("_")}`), names.length);
+        names.forEach((name, n) => this.cache.set(`${strip} ${name}`, contents[n]));
+      }
       then?.();
-      for (const url of [...this.cache.keys()].slice(0, -KEPT_TILES)) this.cache.delete(url);
+      for (const key of [...this.cache.keys()].slice(0, -KEPT_TILES)) this.cache.delete(key);
     } catch (error) {
-      [this.shown, this.shownUrls] = [undefined, ""];
+      [this.shown, this.shownKey] = [undefined, ""];
       this.onChange(error as Error);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
     }
@@ -91,6 +106,18 @@ function tilesInView(view: Viewport) {
     }
   }
   return { z, places };
+}
+
+export async function cutImages(response: Response, tiles: number) {
+  const strip = await createImageBitmap(await response.blob());
+  const side = strip.width;
+  return Promise.all(Array.from({ length: tiles }, (_, n) => createImageBitmap(strip, 0, n * side, side, side)));
+}
+
+export async function cutComponents(response: Response, tiles: number) {
+  const strip = new Float32Array(await response.arrayBuffer());
+  const length = strip.length / tiles;
+  return Array.from({ length: tiles }, (_, n) => strip.subarray(n * length, (n + 1) * length));
 }
 
 export function drawImages(context: CanvasRenderingContext2D, view: Viewport, { z, tiles }: Mosaic<ImageBitmap>) {
