@@ -38,10 +38,10 @@ def run(data: Data) -> Iterator[Row]:
     ):
         lab.serve("--no-worker")
         worker, study = lab.add_worker(), lab.lab().create_study("ABC2018")
+        yield _uploading(lab, study)  # first, while the server has no freed memory to use again
         tracks = study.upload_tracks(data.tracks)
         yield from _playing(lab, study, tracks, [study.upload_grid(grid) for grid in data.grids])
         yield _searching(lab)
-        yield _uploading(lab, study)
         worker.stop()
         yield from _draining(lab, study, tracks)
 
