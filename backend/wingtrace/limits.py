@@ -22,3 +22,6 @@ GRID_STEPS = 1_000_000
 GRID_BYTES = 500 * 10**9
 STUDY_INDEX_BYTES = 500 * 10**6
 """The rows, summaries and figures in a study's archive."""
+
+CAMERAS = 12
+VIDEO_PIXELS = 40_000_000

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,9 +21,11 @@ from wingtrace.trajectory.tracks import Basis, Tracks
 
 if TYPE_CHECKING:
     from wingtrace.process.shapes import Shapes
+    from wingtrace.vision.recording import Recording
 
 Step = Callable[[Any, "Context", Any], pl.DataFrame]
 """A module-level function of the parameters, the context and one item, which must be JSON."""
+_DEPENDENCIES: dict[Step, tuple[str, ...]] = {}
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,21 @@ class Input:
     name: str
     folder: Path
     fingerprint: str
+    originals: Mapping[str, Path] = field(default_factory=dict)
+    """A recording's files, by their SHA-256."""
+
+
+def depends_on(*parameters: str) -> Callable[[Step], Step]:
+    """Marks a step that reads only these parameters and inputs, and no edits.
+
+    Its outputs then outlast other changes.
+    """
+
+    def mark(step: Step) -> Step:
+        _DEPENDENCIES[step] = parameters
+        return step
+
+    return mark
 
 
 def fingerprint(*parts: object) -> str:
@@ -91,6 +108,11 @@ class Context:
 
         return Shapes.load(self.inputs[id].folder)
 
+    def recording(self, id: str) -> "Recording":
+        from wingtrace.vision.recording import Recording
+
+        return Recording.load(self.inputs[id].folder, self.inputs[id].originals)
+
     def grids(self, ids: Sequence[str]) -> list[Grid]:
         grids = [Grid(self.inputs[id].folder) for id in dict.fromkeys(ids)]
         self.notes += [note for grid in grids for note in grid.info.notes]
@@ -135,7 +157,13 @@ class Context:
         }
 
     def _kept_output(self, step: Step, item: Any) -> Path:
-        return self.kept / f"{self._key(step_name(step), item)}.parquet"
+        if step not in _DEPENDENCIES:
+            return self.kept / f"{self._key(step_name(step), item)}.parquet"
+        values = self.parameters.model_dump(mode="json", include=set(_DEPENDENCIES[step]))
+        values |= {
+            name: self.inputs[values[name]].fingerprint for name in self.parameters.input_kinds() if values.get(name)
+        }
+        return self.kept / f"{fingerprint(__version__, step_name(step), values, item)}.parquet"
 
     def _key(self, *parts: object) -> str:
         settings = self.parameters.model_dump(mode="json", exclude=set(self.parameters.input_kinds()))

@@ -14,7 +14,20 @@ if TYPE_CHECKING:
 
     from wingtrace.analysis.context import Context
 
-Kind = Literal["tracks", "grid", "sensors", "shapes", "animals"]
+Kind = Literal[
+    "tracks",
+    "grid",
+    "sensors",
+    "shapes",
+    "animals",
+    "recording",
+    "photos",
+    "lenses",
+    "distances",
+    "points",
+    "rig",
+    "paths",
+]
 Figure = dict[str, Any]
 """A Vega-Lite specification that carries its own data."""
 
@@ -22,6 +35,12 @@ Figure = dict[str, Any]
 TracksInput = Annotated[str, Field(json_schema_extra={"input": "tracks"})]
 GridInputs = Annotated[list[str], Field(min_length=1, json_schema_extra={"input": "grid"})]
 ShapesInput = Annotated[str, Field(json_schema_extra={"input": "shapes"})]
+
+
+def input_of(kind: Kind, expert: bool = False) -> dict[str, Any]:
+    """The json_schema_extra of a field that names one dataset, and may be optional."""
+    return {"input": kind} | (EXPERT if expert else {})
+
 
 # For a field's json_schema_extra. The browser folds an expert field away, and offers the tracks' columns for the
 # others.

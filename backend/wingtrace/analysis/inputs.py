@@ -21,6 +21,7 @@ def import_dataset(
 ) -> tuple[BaseModel, str]:
     """Read unpacked files into the new `folder`. Returns what it holds, and a hash of the files and options."""
     settings: Any = validated(OPTIONS[kind], options)
+    hashes = [(source.stem, sha256(source.path)) for source in sources]
     info: BaseModel
     match kind:
         case "tracks":
@@ -38,5 +39,8 @@ def import_dataset(
             from wingtrace.process.shapes import read_shapes
 
             info = read_shapes(sources, settings).save(folder)
-    hashes = [(source.stem, sha256(source.path)) for source in sources]
+        case "recording":
+            from wingtrace.vision.read_recording import read_recording
+
+            info = read_recording(sources, folder, progress)
     return info, fingerprint(hashes, settings.model_dump(exclude_none=True))

@@ -1,11 +1,16 @@
 """The reading options of each kind of input."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from wingtrace.analysis.contract import Kind
 from wingtrace.environment.options import GridOptions
 from wingtrace.process.options import ShapeOptions
 from wingtrace.trajectory.options import AnimalOptions, SensorOptions, TrackOptions
+
+
+class NoOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
 
 OPTIONS: dict[Kind, type[BaseModel]] = {
     "tracks": TrackOptions,
@@ -13,6 +18,7 @@ OPTIONS: dict[Kind, type[BaseModel]] = {
     "sensors": SensorOptions,
     "shapes": ShapeOptions,
     "animals": AnimalOptions,
+    "recording": NoOptions,
 }
 
 EDIT_FILES = {

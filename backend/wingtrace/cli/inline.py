@@ -16,6 +16,7 @@ from wingtrace.analysis.inputs import import_dataset
 from wingtrace.analysis.reading_options import EDIT_FILES
 from wingtrace.analysis.report import write_result
 from wingtrace.errors import InputError, Question
+from wingtrace.files import sha256
 from wingtrace.tables.sources import Source, local_sources, unpack
 from wingtrace.trajectory.animal_table import read_animals
 from wingtrace.trajectory.edit_files import read_edits
@@ -47,7 +48,8 @@ def run_inline(
             own = {name: value for name, value in options.get(key, {}).items() if name.split(".")[0] not in EDIT_FILES}
             with _answerable(key):
                 _, fingerprint = import_dataset(kind, unpack(files, scratch), own, scratch / key, report)
-            inputs[key] = Input(", ".join(paths[key]), scratch / key, fingerprint)
+            originals = {sha256(file.path): file.path for file in files if kind == "recording"}
+            inputs[key] = Input(", ".join(paths[key]), scratch / key, fingerprint, originals)
         bar.set_description(analysis.name, refresh=False)
         edits, notes = _edits(options.get("tracks", {}), scratch)
         context = Context(parameters, inputs, scratch / "kept", edits, report)

@@ -30,8 +30,16 @@ def find_inputs(store: Store, session: Session, study_id: str, parameters: Param
         dataset = session.get(Dataset, id)
         if dataset is None or dataset.study_id != study_id or dataset.kind != kind:
             raise InputError(f"This study has no {kind} dataset '{id}'. Upload it, and give what the upload returns.")
-        inputs[id] = Input(dataset.name, store.dataset_path(study_id, id), dataset.fingerprint)
+        inputs[id] = Input(
+            dataset.name, store.dataset_path(study_id, id), dataset.fingerprint, originals(store, dataset)
+        )
     return inputs
+
+
+def originals(store: Store, dataset: Dataset) -> dict[str, Path]:
+    """A recording is read from its uploads as they are. Call it while the dataset's session is open."""
+    files = dataset.files if dataset.kind == "recording" else []
+    return {file.sha256: store.file_path(file.study_id, file.id) for file in files if file.sha256}
 
 
 class JobContext(Context):

@@ -1,0 +1,1 @@
+"""From video to 3D flight paths."""

@@ -1,0 +1,45 @@
+"""Paths in metres and seconds, from video or from a file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import ClassVar, Literal
+
+import polars as pl
+from pydantic import BaseModel
+
+
+class PathsInfo(BaseModel):
+    paths: int
+    points: int
+    dimensions: int
+    start_s: float | None
+    end_s: float | None
+    columns: list[str]
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class FlightPaths:
+    kind: ClassVar[Literal["paths"]] = "paths"
+
+    table: pl.DataFrame
+    """path, time_s, x, y, z if they are 3D, and then any other columns; sorted by path and time."""
+    notes: list[str] = field(default_factory=list)
+
+    def save(self, folder: Path) -> PathsInfo:
+        folder.mkdir()
+        self.table.write_parquet(folder / "paths.parquet")
+        start, end = self.table.select(pl.min("time_s"), end=pl.max("time_s")).row(0)
+        return PathsInfo(
+            paths=self.table["path"].n_unique(),
+            points=len(self.table),
+            dimensions=2 + ("z" in self.table.columns),
+            start_s=start,
+            end_s=end,
+            columns=self.table.columns,
+            notes=self.notes,
+        )
+
+    @classmethod
+    def load(cls, folder: Path) -> "FlightPaths":
+        return cls(pl.read_parquet(folder / "paths.parquet", glob=False))
