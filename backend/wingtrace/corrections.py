@@ -8,6 +8,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 Action = Literal["add", "move", "delete", "split", "join", "remove", "mask"]
+CORRECTED = ("recording", "points")
+"""The kinds of dataset that corrections are about."""
 
 
 class Correction(BaseModel):

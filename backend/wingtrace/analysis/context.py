@@ -11,6 +11,7 @@ import polars as pl
 
 from wingtrace import __version__
 from wingtrace.analysis.contract import Analysis, Figure, Parameters, Product, Result, TrackParameters
+from wingtrace.corrections import CORRECTED
 from wingtrace.environment.grid import Grid
 from wingtrace.errors import InputError, listed
 from wingtrace.files import atomic
@@ -65,7 +66,9 @@ class Context:
     ) -> None:
         """`kept` is a folder for what must outlive a crash."""
         self.parameters, self.inputs, self.kept, self._report = parameters, inputs, kept, report
-        self.edits = edits
+        kinds = dict(parameters.input_ids())
+        filmed = [inputs[id].fingerprint for id, kind in kinds.items() if kind in CORRECTED]
+        self.edits = edits.concerning("tracks" in kinds.values(), filmed)
         self.notes: list[str] = []
         self._renews: list[str] = []
         self.emitted: dict[str, Figure] = {}

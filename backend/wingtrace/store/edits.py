@@ -84,10 +84,8 @@ def edited_folder(store: Store, study_id: str, dataset_id: str, edits: Edits, la
 
     The map adds labels itself, as they change so often.
     """
-    folder, edits = (
-        store.dataset_path(study_id, dataset_id),
-        edits if labels else edits.model_copy(update={"labels": []}),
-    )
+    folder = store.dataset_path(study_id, dataset_id)
+    edits = edits.model_copy(update={"labels": edits.labels if labels else [], "corrections": []})
     if not (name := edits.fingerprint()):
         return folder
     with _editing:

@@ -1,6 +1,7 @@
-"""What people have added to a study's tracks: animals, overruled flags and labels. The tracks' files never change."""
+"""What people have added to a study: animals, overruled flags, labels and corrections. Its files never change."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -10,6 +11,7 @@ import polars as pl
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from wingtrace.arrays import to_micros
+from wingtrace.corrections import Correction
 from wingtrace.errors import listed
 from wingtrace.trajectory.deployments import LOGGED_AS, OUTSIDE, Deployment, animal_table, assign, matching_rows
 from wingtrace.trajectory.order import CONFLICT, settle
@@ -17,6 +19,7 @@ from wingtrace.trajectory.tracks import BY_HAND, IN_USE, OVERRULED, UTC_TIME, Ba
 
 LABEL = "label"
 _HOME_COLUMNS = ("nest_lon", "nest_lat", "colony_lon", "colony_lat")
+_CORRECTION_TEXTS = ("action", "camera", "to_camera", "outline", "recording")
 
 
 class Overrule(BaseModel):
@@ -48,10 +51,17 @@ class Edits(BaseModel):
     animals: list[Deployment] = []
     overrules: list[Overrule] = []
     labels: list[Label] = []
+    # Left out when empty, as stored tracks hold hashes of edits that have no such field.
+    corrections: list[Correction] = Field([], exclude_if=lambda corrections: not corrections)
 
     def fingerprint(self) -> str:
         """Empty if there are no edits."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest() if self != Edits() else ""
+
+    def concerning(self, tracks: bool, recordings: Collection[str] = ()) -> "Edits":
+        """Only those of tracks, if asked for, and those of the recordings or 2D points with these fingerprints."""
+        corrections = [one for one in self.corrections if recordings and one.recording in ("", *recordings)]
+        return (self if tracks else Edits()).model_copy(update={"corrections": corrections})
 
     def of_paths(self) -> "Edits":
         """Only what decides which fixes are in use, whose they are, and where home is."""
@@ -89,10 +99,12 @@ class Edits(BaseModel):
             LABEL: pl.String,
             "author": pl.String,
         }
+        corrections = {name: pl.String if name in _CORRECTION_TEXTS else pl.Float64 for name in Correction.model_fields}
         return {
             "animals": animal_table(self.animals),
             "overrules": pl.DataFrame([one.model_dump() for one in self.overrules], schema=overrules),
             "labels": pl.DataFrame([one.model_dump() for one in self.labels], schema=labels),
+            "corrections": pl.DataFrame([one.model_dump() for one in self.corrections], schema=corrections),
         }
 
     def apply(self, tracks: Tracks) -> Tracks:
