@@ -15,7 +15,7 @@ import polars as pl
 
 from wingtrace.arrays import Floats
 from wingtrace.demo.cave_cameras import Camera, measured_lens, place_camera
-from wingtrace.demo.cave_flyers import Flyer, carry_light, release_bat, release_moth
+from wingtrace.demo.cave_flyers import Flyer, blink, carry_light, release_bats, release_moth
 from wingtrace.demo.cave_render import SOUND_HZ, pictures, soundtrack
 from wingtrace.demo.cave_settings import Settings
 from wingtrace.demo.cave_video import write_video
@@ -37,7 +37,7 @@ class Scene(Settings):
 
     @property
     def flash_s(self) -> float | None:
-        return self.rolling_s + 0.4 if self.flash and self.light_s else None
+        return self.rolling_s + 0.41 if self.flash != "none" and self.light_s else None
 
     @property
     def claps(self) -> list[tuple[float, Floats]]:
@@ -51,7 +51,7 @@ class Scene(Settings):
 
     @cached_property
     def flock(self) -> list[Flyer]:
-        return [release_bat(self, index, self.light.end_s + self.pause_s) for index in range(self.bats)]
+        return release_bats(self, self.light.end_s + self.pause_s)
 
     @property
     def end_s(self) -> float:
@@ -118,7 +118,8 @@ class Scene(Settings):
     def _flyers(self) -> list[Flyer]:
         during = self.rolling_s, self.end_s
         moths = [release_moth(self, camera, index, during) for camera in self.rig for index in range(self.moths)]
-        return [*moths, self.light, *self.flock]
+        flash = [] if self.flash_s is None else [blink(self.light, self.flash_s)]
+        return [*moths, *flash, self.light, *self.flock]
 
     def _film(self, camera: Camera, folder: Path) -> list[Path]:
         frames, faulty = camera.frames(camera.offset_s, self.end_s), camera.name == self.faulty

@@ -1,7 +1,7 @@
 """What moves in the simulated cave: bats, moths and the calibration light. Each is a few balls on a path."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from wingtrace.arrays import Floats, Ints
 from wingtrace.demo.cave_cameras import Camera
 from wingtrace.demo.cave_settings import Settings
 
+FLASH_S = 0.1
+_CLEARANCE_M = 0.3
 # Forward, sideways, radius and opacity. Lengths are in wingspans.
 _BODY = [(ahead, 0, 0.1, 1) for ahead in (-0.07, 0, 0.07)]
 _WINGS = [(0, side * out, 0.125 - 0.15 * out, 0.45) for side in (-1, 1) for out in (0.16, 0.27, 0.37, 0.45)]
@@ -75,9 +77,32 @@ def carry_light(settings: Settings, start_s: float) -> Flyer:
     return Flyer("light", start_s, start_s + settings.light_s, path, 255, np.array([[0, 0, 0.035, 1]]))
 
 
-def release_bat(settings: Settings, index: int, first_s: float) -> Flyer:
+def blink(light: Flyer, at_s: float) -> Flyer:
+    """The light held still, where its walk begins."""
+    return replace(light, start_s=at_s, end_s=at_s + FLASH_S, path=lambda times: light.path(0 * times + light.start_s))
+
+
+def release_bats(settings: Settings, first_s: float) -> list[Flyer]:
+    """A pair or a lone bat takes another route if it would hit an earlier one, unless the passage is too crowded."""
+    bats: list[Flyer] = []
+    while len(bats) < settings.bats:
+        group = range(len(bats), min(settings.bats, len(bats) + (1 if len(bats) % 3 else 2)))
+        for attempt in range(30):
+            new = [_bat(settings, index, first_s, attempt) for index in group]
+            if not any(_collide(a, b) for a in new for b in bats):
+                break
+        bats += new
+    return bats
+
+
+def _collide(a: Flyer, b: Flyer) -> bool:
+    times = np.arange(max(a.start_s, b.start_s), min(a.end_s, b.end_s), 0.004)
+    return bool((np.linalg.norm(a.path(times) - b.path(times), axis=1) < _CLEARANCE_M).any())
+
+
+def _bat(settings: Settings, index: int, first_s: float, attempt: int) -> Flyer:
     follows, returns = index % 3 == 1, index % 3 == 2
-    route, own = settings.random(f"route {index - follows}"), settings.random(f"bat {index}")
+    route, own = settings.random(f"route {index - follows} {attempt}"), settings.random(f"bat {index}")
     along = np.linspace(0, 1, 60)
     weave = np.sin(2 * np.pi * (np.outer(along, route.uniform([0.6, 0.4], [1.1, 0.9])) + route.random(2)))
     aside = route.uniform([-0.12, 0.42], [0.12, 0.62]) + weave * route.uniform([0.08, 0.05], [0.17, 0.12])

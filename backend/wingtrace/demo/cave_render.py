@@ -8,13 +8,12 @@ import numpy as np
 
 from wingtrace.arrays import Floats, Ints
 from wingtrace.demo.cave_cameras import Camera
-from wingtrace.demo.cave_flyers import Flyer
+from wingtrace.demo.cave_flyers import FLASH_S, Flyer
 from wingtrace.demo.cave_settings import Settings
 from wingtrace.vision.recording import Picture
 
 SOUND_HZ = 48_000
 SOUND_MS = 343
-FLASH_S = 0.1
 _COARSE = 8
 
 
@@ -35,7 +34,7 @@ def pictures(
         picture = walls[time >= camera.bumped_s].copy()
         for patch in patches.pop(frame, ()):
             _draw(picture, *patch)
-        if flash_s is not None and abs(time - flash_s) < FLASH_S + camera.readout_s:
+        if settings.flash == "room" and flash_s is not None and abs(time - flash_s) < FLASH_S + camera.readout_s:
             lit = (time + delays >= flash_s) & (time + delays < flash_s + FLASH_S)
             picture[lit] = np.minimum(picture[lit] * 1.5 + 40, 255)
         gain = 1 + settings.flicker * (0.7 * np.sin(2 * np.pi * 7.3 * time) + rng.normal(0, 0.5))

@@ -29,7 +29,8 @@ class Settings:
     light_s: float = 3.5
     """How long the light is carried. At 0 there is no light, and no flash."""
     walk: Literal["volume", "flat", "straight"] = "volume"
-    flash: bool = True
+    flash: Literal["spot", "room", "none"] = "spot"
+    """Whether the flash shows as the light itself, or brightens the whole picture."""
     sound: Literal["claps", "noise", "silence", "none"] = "claps"
     claps_s: tuple[float, ...] = (0.3, 0.95)
     """After the last camera starts."""
