@@ -43,8 +43,9 @@ class Correction(BaseModel):
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         needs = {"move": ["to_u", "to_v"], "join": ["to_camera", "to_time_s", "to_u", "to_v"], "mask": ["outline"]}
-        if lacking := [name for name in needs.get(self.action, []) if getattr(self, name) is None]:
-            raise ValueError(f"a {self.action} needs {', '.join(lacking)}")
+        wanted = ([] if self.action == "mask" else ["time_s", "u", "v"]) + needs.get(self.action, [])
+        if lacking := [name for name in wanted if name not in self.model_fields_set or getattr(self, name) is None]:
+            raise ValueError(f"'{self.action}' needs {', '.join(lacking)}")
         if self.outline and len(self.outline.split()) % 2:
             raise ValueError("an outline needs both u and v of each corner")
         return self

@@ -1,8 +1,11 @@
 """The reading options of each kind of input."""
 
+from collections.abc import Mapping
+
 from pydantic import BaseModel, ConfigDict
 
 from wingtrace.analysis.contract import Kind
+from wingtrace.corrections import CORRECTED
 from wingtrace.environment.options import GridOptions
 from wingtrace.process.options import ShapeOptions
 from wingtrace.trajectory.options import AnimalOptions, SensorOptions, TrackOptions
@@ -21,9 +24,16 @@ OPTIONS: dict[Kind, type[BaseModel]] = {
     "recording": NoOptions,
 }
 
-EDIT_FILES = {
-    "animals": "A table of animals and deployments. Its own reading options follow another dot.",
-    "overrules": "Overruled flags, as a result's edits_overrules table.",
-    "labels": "Behaviour labels, as a result's edits_labels table.",
+EDIT_FILES: dict[str, dict[str, str]] = {
+    "tracks": {
+        "animals": "A table of animals and deployments. Its own reading options follow another dot.",
+        "overrules": "Overruled flags, as a result's edits_overrules table.",
+        "labels": "Behaviour labels, as a result's edits_labels table.",
+    },
+    **{kind: {"corrections": "Corrections, as a result's edits_corrections table."} for kind in CORRECTED},
 }
-"""What `wingtrace run` takes in place of a study's edits, after the key of the tracks."""
+"""What `wingtrace run` takes in place of a study's edits, after the key of an input of each kind."""
+
+
+def without_edit_files(kind: Kind, options: Mapping[str, str]) -> dict[str, str]:
+    return {key: value for key, value in options.items() if key.split(".")[0] not in EDIT_FILES.get(kind, {})}

@@ -24,7 +24,7 @@ def field_rows(model: type[BaseModel], prefix: str = "") -> list[tuple[str, str]
 
 def option_rows(analysis: Analysis[Any]) -> list[tuple[str, str]]:
     kinds = analysis.parameters.input_kinds()
-    edits = [(f"tracks.{name}", text) for name, text in EDIT_FILES.items() if "tracks" in kinds]
+    edits = [(f"{key}.{name}", text) for key, kind in kinds.items() for name, text in EDIT_FILES.get(kind, {}).items()]
     return [row for name, kind in kinds.items() for row in field_rows(OPTIONS[kind], f"{name}.")] + edits
 
 

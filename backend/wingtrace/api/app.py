@@ -15,6 +15,9 @@ from wingtrace.api import (
     jobs,
     members,
     playback,
+    review,
+    review_corrections,
+    review_frames,
     search,
     session,
     studies,
@@ -29,6 +32,7 @@ from wingtrace.api.services import Server
 
 _PEOPLE = (session, account, admin_people, admin_status)
 _STUDIES = (studies, members, bin, search, uploads, datasets, edits, jobs, analyses, playback, tiles, weather)
+_REVIEW = (review, review_frames, review_corrections)
 # A web page can point its own name at 127.0.0.1; the Host header gives it away.
 _LOCAL_NAMES = ["127.0.0.1", "localhost", "[::1]"]
 
@@ -48,7 +52,7 @@ def create_app(server: Server | None = None) -> FastAPI:
     if not (server and server.store.settings.public_url):  # a lab server never takes its name from a request
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOCAL_NAMES, www_redirect=False)
     app.add_middleware(Gate)
-    for routes in (*_PEOPLE, *_STUDIES):
+    for routes in (*_PEOPLE, *_STUDIES, *_REVIEW):
         app.include_router(routes.router, prefix="/api")
     add_pages(app)
     explain_failures(app)

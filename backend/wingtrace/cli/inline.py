@@ -13,8 +13,9 @@ from tqdm import tqdm
 from wingtrace.analysis.context import Context, Input
 from wingtrace.analysis.contract import Analysis, Parameters, validated
 from wingtrace.analysis.inputs import import_dataset
-from wingtrace.analysis.reading_options import EDIT_FILES
+from wingtrace.analysis.reading_options import without_edit_files
 from wingtrace.analysis.report import write_result
+from wingtrace.corrections import Correction
 from wingtrace.errors import InputError, Question
 from wingtrace.files import sha256
 from wingtrace.tables.sources import Source, local_sources, unpack
@@ -45,13 +46,16 @@ def run_inline(
         for key, files in sources.items():
             bar.set_description(f"Reading {key}", refresh=False)
             kind = parameters.input_kinds()[key]
-            own = {name: value for name, value in options.get(key, {}).items() if name.split(".")[0] not in EDIT_FILES}
+            own = without_edit_files(kind, options.get(key, {}))
             with _answerable(key):
                 _, fingerprint = import_dataset(kind, unpack(files, scratch), own, scratch / key, report)
             originals = {sha256(file.path): file.path for file in files if kind == "recording"}
             inputs[key] = Input(", ".join(paths[key]), scratch / key, fingerprint, originals)
         bar.set_description(analysis.name, refresh=False)
         edits, notes = _edits(options.get("tracks", {}), scratch)
+        for key, one in inputs.items():
+            if file := options.get(key, {}).get("corrections"):
+                edits.corrections += _corrections(file, one, scratch, notes)
         context = Context(parameters, inputs, scratch / "kept", edits, report)
         context.notes += notes
         result = context.run(analysis)
@@ -71,6 +75,19 @@ def _answerable(key: str) -> Iterator[None]:
         yield
     except Question as question:
         raise InputError(f"{question} {question.remedy(f'{key}.', shlex.quote)}") from question
+
+
+def _corrections(file: str, corrected: Input, scratch: Path, notes: list[str]) -> list[Correction]:
+    given = read_edits(unpack(local_sources([file]), scratch), Correction)
+    own = [one for one in given if one.recording in ("", corrected.fingerprint)]
+    if given and not own:
+        raise InputError(
+            f"{file}: these corrections were made on other files than {corrected.name}, or with other names or reading "
+            "options. If the footage is the same, remove the column `recording`."
+        )
+    if len(own) < len(given):
+        notes.append(f"{file}: {len(given) - len(own)} of its corrections are of other recordings, and were left out.")
+    return own
 
 
 def _edits(options: Mapping[str, str], scratch: Path) -> tuple[Edits, list[str]]:

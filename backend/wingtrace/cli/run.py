@@ -8,7 +8,7 @@ from typing import Any
 
 from wingtrace.analysis.catalogue import catalogue, find_analysis
 from wingtrace.analysis.contract import Analysis, validated
-from wingtrace.analysis.reading_options import EDIT_FILES, OPTIONS
+from wingtrace.analysis.reading_options import OPTIONS, without_edit_files
 from wingtrace.analysis.reference import field_rows, option_rows
 from wingtrace.errors import InputError
 
@@ -68,8 +68,9 @@ def _sort_pairs(
         else:
             values[key] = items[0]
     for name, settings in options.items():
-        own = {key: value for key, value in settings.items() if name != "tracks" or key.split(".")[0] not in EDIT_FILES}
-        validated(OPTIONS[kinds[name]], own, f"{name}.")
+        validated(OPTIONS[kinds[name]], without_edit_files(kinds[name], settings), f"{name}.")
+        if name not in given and "corrections" in settings:
+            raise InputError(f"'{name}.corrections' is given without '{name}'. Put it after the key of the input.")
     return values, {key: items for key, items in given.items() if key in kinds}, options
 
 

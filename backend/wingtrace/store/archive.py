@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, StringConstraints
 
 from wingtrace.analysis.contract import Kind
+from wingtrace.corrections import Correction
 from wingtrace.store.outputs import JobOutput
 from wingtrace.trajectory.deployments import Deployment
 from wingtrace.trajectory.edits import Label, Overrule
@@ -72,6 +73,11 @@ class LabelRecord(Record, Label):
     undone: AwareDatetime | None
 
 
+class CorrectionRecord(Record, Correction):
+    stroke: Id
+    undone: AwareDatetime | None
+
+
 class Member(BaseModel):
     """A file in the zip, and whose it is: an upload's, a dataset's, a result's, or a snapshot of the edits."""
 
@@ -92,6 +98,7 @@ class Index(BaseModel):
     animals: list[AnimalRecord]
     overrules: list[OverruleRecord]
     labels: list[LabelRecord]
+    corrections: list[CorrectionRecord] = []
     members: list[Member] = []
 
 

@@ -14,7 +14,7 @@ from wingtrace import __version__
 from wingtrace.store.archive import FORMAT, INDEX, Index, Member
 from wingtrace.store.edits import current_edits, deployment_rows
 from wingtrace.store.jobs import ACTIVE
-from wingtrace.store.models import Dataset, Job, LabelRow, OverruleRow, Study, now
+from wingtrace.store.models import CorrectionRow, Dataset, Job, LabelRow, OverruleRow, Study, now
 from wingtrace.store.store import Store, lasting_files
 from wingtrace.tables.export import write_csv
 
@@ -26,7 +26,7 @@ originals/   the uploaded files, byte for byte
 datasets/    what was read from them or made by analyses: tables as Parquet, and grids as NumPy arrays
              (step, row, column) that grid.json describes. Tracks are without the edits below.
 results/     each analysis's tables, as Parquet
-edits/       the table of animals, overruled flags and labels as CSV, and as JSON the edits that each analysis used
+edits/       animals, overruled flags, labels and corrections as CSV, and as JSON the edits that each analysis used
 {INDEX}   names, dates, reading options, parameters, summaries and figures (Vega-Lite)
 
 Times are UTC, and positions are WGS84 degrees.
@@ -38,7 +38,7 @@ def export_archive(store: Store, study_id: str) -> Iterator[bytes]:
     index = _index(store, study_id)
     sources = _list_members(store, study_id, index)
     texts = {INDEX: index.model_dump_json(indent=1).encode(), "README.txt": _README.encode()}
-    for name, table in current_edits(store, study_id).tables().items():
+    for name, table in current_edits(store, study_id, corrections=True).tables().items():
         write_csv(table.lazy(), out := io.BytesIO())
         texts[f"edits/{name}.csv"] = out.getvalue()
     return _zipped(texts, sources)
@@ -64,6 +64,7 @@ def _index(store: Store, study_id: str) -> Index:
                 "animals": deployment_rows(session, study_id),
                 "overrules": rows(OverruleRow),
                 "labels": rows(LabelRow),
+                "corrections": rows(CorrectionRow),
             }
         )
 

@@ -23,7 +23,7 @@ from wingtrace.files import sha256
 from wingtrace.process.shapes import ShapesInfo
 from wingtrace.store.archive import FORMAT, INDEX, Index, Member, PlainName
 from wingtrace.store.edits import check_animals
-from wingtrace.store.models import Dataset, DeploymentRow, File, Job, LabelRow, OverruleRow, Study
+from wingtrace.store.models import CorrectionRow, Dataset, DeploymentRow, File, Job, LabelRow, OverruleRow, Study
 from wingtrace.store.outputs import JobOutput
 from wingtrace.store.products import Products, product_id
 from wingtrace.store.room import check_disk, check_room
@@ -90,7 +90,7 @@ def run_archive_import(store: Store, job: Job, scratch: Path, report: Callable[[
 
 
 def check_empty(session: Session, study_id: str) -> None:
-    for table in (Dataset, DeploymentRow, OverruleRow, LabelRow):
+    for table in (Dataset, DeploymentRow, OverruleRow, LabelRow, CorrectionRow):
         if session.scalar(select(table.id).filter_by(study_id=study_id).limit(1)):
             raise InputError("This study already has data. Import an archive into a new one.")
 
@@ -107,7 +107,7 @@ def _read_index(archive: zipfile.ZipFile, job: Job) -> Index:
     old = Index.model_validate(raw)
     ids = [
         one.id
-        for part in (old.files, old.datasets, old.results, old.animals, old.overrules, old.labels)
+        for part in (old.files, old.datasets, old.results, old.animals, old.overrules, old.labels, old.corrections)
         for one in part
     ]
     if len(set(ids)) < len(ids):
@@ -163,6 +163,7 @@ def _rows(index: Index, job: Job, scratch: Path) -> list[object]:
         rows.append(Job(**columns, kind="analysis", lane="long", size=size_of(scratch / result.id), **own))
     rows += [DeploymentRow(**one.model_dump(), study_id=job.study_id) for one in index.animals]
     rows += [OverruleRow(**one.model_dump(), **own) for one in index.overrules]
+    rows += [CorrectionRow(**one.model_dump(), **own) for one in index.corrections]
     return rows + [LabelRow(**one.model_dump(), **own) for one in index.labels]
 
 

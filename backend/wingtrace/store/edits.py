@@ -7,8 +7,9 @@ from pathlib import Path
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from wingtrace.corrections import Correction
 from wingtrace.files import atomic, remove
-from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow, now
+from wingtrace.store.models import CorrectionRow, DeploymentRow, LabelRow, OverruleRow, now
 from wingtrace.store.store import Store
 from wingtrace.trajectory.deployments import Deployment, check_deployments
 from wingtrace.trajectory.edits import Edits, Label, Overrule
@@ -30,13 +31,20 @@ def label_rows(session: Session, study_id: str) -> Sequence[LabelRow]:
     return session.scalars(rows.order_by(LabelRow.created, LabelRow.id)).all()
 
 
-def current_edits(store: Store, study_id: str, labels: bool = True) -> Edits:
+def correction_rows(session: Session, study_id: str) -> Sequence[CorrectionRow]:
+    """Oldest first."""
+    rows = select(CorrectionRow).filter_by(study_id=study_id, undone=None)
+    return session.scalars(rows.order_by(CorrectionRow.created, CorrectionRow.id)).all()
+
+
+def current_edits(store: Store, study_id: str, labels: bool = True, corrections: bool = False) -> Edits:
     with store.read() as session:
         overrules = select(OverruleRow).filter_by(study_id=study_id).order_by(OverruleRow.created, OverruleRow.id)
         return Edits(
             animals=[Deployment.model_validate(row) for row in deployment_rows(session, study_id)],
             overrules=[Overrule.model_validate(row) for row in session.scalars(overrules)],
             labels=[Label.model_validate(row) for row in label_rows(session, study_id)] if labels else [],
+            corrections=list(map(Correction.model_validate, correction_rows(session, study_id))) if corrections else [],
         )
 
 
@@ -68,7 +76,7 @@ def adopt_animals(session: Session, study_id: str, deployments: Sequence[Deploym
 
 def take_snapshot(store: Store, study_id: str) -> str:
     """Keep the edits as they are now, for a job. Returns their hash."""
-    edits = current_edits(store, study_id)
+    edits = current_edits(store, study_id, corrections=True)
     if (name := edits.fingerprint()) and not (path := store.snapshot_path(study_id, name)).exists():
         with atomic(path) as partial:
             partial.write_text(edits.model_dump_json(), encoding="utf-8")

@@ -199,6 +199,25 @@ class LabelRow(StudyRow):
     undone: Mapped[datetime | None]
 
 
+class CorrectionRow(StudyRow):
+    __tablename__ = "corrections"
+    user_id: Mapped[str] = mapped_column(ForeignKey("users.id"))
+    stroke: Mapped[str] = mapped_column(index=True)
+    recording: Mapped[str]
+    """The fingerprint of the dataset that it is about."""
+    action: Mapped[str]
+    camera: Mapped[str]
+    time_s: Mapped[float] = mapped_column(Double)
+    u: Mapped[float] = mapped_column(Double)
+    v: Mapped[float] = mapped_column(Double)
+    to_camera: Mapped[str | None]
+    to_time_s: Mapped[float | None] = mapped_column(Double)
+    to_u: Mapped[float | None] = mapped_column(Double)
+    to_v: Mapped[float | None] = mapped_column(Double)
+    outline: Mapped[str | None]
+    undone: Mapped[datetime | None]
+
+
 class Job(Binnable, StudyRow):
     __tablename__ = "jobs"
     user_id: Mapped[str] = mapped_column(ForeignKey("users.id"), index=True)

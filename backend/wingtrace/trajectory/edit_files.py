@@ -20,13 +20,14 @@ def read_edits(sources: Sequence[Source], model: type[_Edit]) -> list[_Edit]:
             (table, *_) = read_tables(
                 source, Wanted(lambda names: bool(set(names) & set(model.model_fields)), measured=False)
             )
-            for line, row in zip(table.lines, table.cells.fill_null("").iter_rows(named=True), strict=True):
+            optional = {name for name, field in model.model_fields.items() if not field.is_required()}
+            for line, cells in zip(table.lines, table.cells.fill_null("").iter_rows(named=True), strict=True):
+                row = {name: cell for name, cell in cells.items() if cell or name not in optional}
                 try:
                     edits.append(model.model_validate(row))
                 except ValidationError as error:
                     problem = error.errors()[0]
                     columns = ", ".join(model.model_fields)
-                    raise InputError(
-                        f"line {line}, {problem['loc'][0]}: {problem['msg']}. The columns are {columns}."
-                    ) from error
+                    place = ", ".join([f"line {line}", *map(str, problem["loc"][:1])])
+                    raise InputError(f"{place}: {problem['msg']}. The columns are {columns}.") from error
     return edits
