@@ -24,4 +24,10 @@ STUDY_INDEX_BYTES = 500 * 10**6
 """The rows, summaries and figures in a study's archive."""
 
 CAMERAS = 12
+CAMERA_FILE_BYTES = 5 * 10**6
+"""A file of lenses, distances or a rig."""
+WIDE_FILE_BYTES = 100 * 10**6
+"""DLTdv's and MultiCamSelfCal's files of points."""
+WIDE_FILE_COLUMNS = 1_000_000
+BOARD_PHOTOS = 2_000
 VIDEO_PIXELS = 40_000_000

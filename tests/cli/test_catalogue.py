@@ -1,4 +1,4 @@
-"""Every analysis, through `wingtrace run`, on ordinary and on awkward tracks."""
+"""Every analysis of tracks, through `wingtrace run`, on ordinary and on awkward tracks."""
 
 import json
 
@@ -30,7 +30,9 @@ def folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("tracks", TRACKS)
-@pytest.mark.parametrize("name", catalogue())
+@pytest.mark.parametrize(
+    "name", [name for name, one in catalogue().items() if "tracks" in one.parameters.input_kinds()]
+)
 def test_a_result_or_a_message(tmp_path, capsys, name, tracks):
     TRACKS[tracks].write_csv("birds.csv")
     more = {"annotate": ["grids=wind.nc"], "inside": ["shapes=area.geojson"]}.get(name, [])
@@ -43,6 +45,13 @@ def test_a_result_or_a_message(tmp_path, capsys, name, tracks):
     assert {path.stem for path in tmp_path.glob("out/*.csv")} == set(catalogue()[name].tables) - {"samples"}
     if tracks == "one animal has one fix" and name in ("trips", "stays", "ranges", "compare"):
         assert summary["skipped"] == ["鳥"]
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_help_names_every_parameter(capsys, name):
+    assert main(["run", name, "--help"]) == 0
+    text = capsys.readouterr().out
+    assert [key for key in catalogue()[name].parameters.model_fields if f"\n  {key} " not in text] == []
 
 
 def test_a_results_edits_can_be_given_again(tmp_path):

@@ -43,4 +43,28 @@ def import_dataset(
             from wingtrace.vision.read_recording import read_recording
 
             info = read_recording(sources, folder, progress)
+        case "photos":
+            from wingtrace.vision.files.photos import read_photos
+
+            info = read_photos(sources, folder, progress)
+        case "lenses":
+            from wingtrace.vision.files.lenses import read_lenses
+
+            info = read_lenses(sources, settings).save(folder)
+        case "distances":
+            from wingtrace.vision.files.distances import read_distances
+
+            info = read_distances(sources, settings).save(folder)
+        case "points":
+            from wingtrace.vision.files.points import read_points
+
+            info = read_points(sources, settings).save(folder)
+        case "rig":
+            from wingtrace.vision.files.rigs import read_rig
+
+            info = read_rig(sources, settings).save(folder)
+        case "paths":
+            from wingtrace.vision.files.paths import read_paths
+
+            info = read_paths(sources, settings).save(folder)
     return info, fingerprint(hashes, settings.model_dump(exclude_none=True))

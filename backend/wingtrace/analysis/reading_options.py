@@ -9,6 +9,7 @@ from wingtrace.corrections import CORRECTED
 from wingtrace.environment.options import GridOptions
 from wingtrace.process.options import ShapeOptions
 from wingtrace.trajectory.options import AnimalOptions, SensorOptions, TrackOptions
+from wingtrace.vision.files.options import DistanceOptions, LensOptions, PathOptions, PixelOptions, PointOptions
 
 
 class NoOptions(BaseModel):
@@ -22,6 +23,12 @@ OPTIONS: dict[Kind, type[BaseModel]] = {
     "shapes": ShapeOptions,
     "animals": AnimalOptions,
     "recording": NoOptions,
+    "photos": NoOptions,
+    "lenses": LensOptions,
+    "distances": DistanceOptions,
+    "points": PointOptions,
+    "rig": PixelOptions,
+    "paths": PathOptions,
 }
 
 EDIT_FILES: dict[str, dict[str, str]] = {

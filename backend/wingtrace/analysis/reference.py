@@ -41,14 +41,17 @@ def reference_page() -> str:
 
     parts = ["# Analyses", "`make docs` writes this page from the catalogue."]
     common = field_rows(TrackParameters)
-    parts += ["Every analysis takes these. [Methods](methods.md) says how each works.", table("Parameter", common)]
+    parts += [
+        "Every analysis of tracks takes these. [Methods](methods.md) says how each works.",
+        table("Parameter", common),
+    ]
     for analysis in catalogue().values():
         parts += [f"## {analysis.name}", f"*{analysis.question}* {analysis.description}"]
         own = [row for row in field_rows(analysis.parameters) if row not in common]
         parts += [table("Parameter", own)] if own else []
         parts += [table("Table", list(analysis.tables.items()))]
     for kind, options in OPTIONS.items():
-        parts += [f"## Reading options: {kind}", table("Option", field_rows(options))]
+        parts += [f"## Reading options: {kind}", table("Option", field_rows(options))] if options.model_fields else []
     return "\n\n".join(parts) + "\n"
 
 

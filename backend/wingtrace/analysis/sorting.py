@@ -1,4 +1,4 @@
-"""Sorts a heap of dropped files into datasets: the tracks together, and each grid product apart."""
+"""Sorts a heap of dropped files into datasets: the tracks together, the videos too, and each grid product apart."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -22,6 +22,7 @@ from wingtrace.trajectory.individuals import animal_columns, find_individual
 from wingtrace.trajectory.positions import with_point_columns
 from wingtrace.trajectory.readers import find_reader
 from wingtrace.trajectory.sensors import has_a_time
+from wingtrace.vision.files.looks import groups_of
 
 _Key = tuple[Kind, tuple[str, ...]]
 _TRACKS: _Key = ("tracks", ())
@@ -30,8 +31,9 @@ _TRACKS: _Key = ("tracks", ())
 def sort_sources(sources: Sequence[Source]) -> list[tuple[Kind, list[Source]]]:
     """A file that fits nowhere stands alone, so that its error does not hold up the others."""
     groups: dict[_Key, list[Source]] = defaultdict(list)
+    of_cameras = groups_of(sources)
     for source in sources:
-        groups[_key(source)].append(source)
+        groups[of_cameras.get(source) or _key(source)].append(source)
     for kind, names in list(groups):  # v joins u
         for partner in (partner for name in names[:1] for partner in partner_names(name) if len(names) == 1):
             if (kind, names) in groups:

@@ -18,6 +18,11 @@ from wingtrace.store.store import Store
 from wingtrace.trajectory.animal_table import AnimalsInfo
 from wingtrace.trajectory.sensors import SensorsInfo
 from wingtrace.trajectory.tracks import TracksInfo
+from wingtrace.vision.inputs import Distances, Lenses, PointsInfo
+from wingtrace.vision.paths import PathsInfo
+from wingtrace.vision.photos import PhotosInfo
+from wingtrace.vision.recording import RecordingInfo
+from wingtrace.vision.rig import Rig
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
 Secret = Annotated[str, StringConstraints(max_length=1000)]
@@ -80,6 +85,13 @@ class DatasetOut(Stored):
     sensors: SensorsInfo | None = None
     shapes: ShapesInfo | None = None
     animals: AnimalsInfo | None = None
+    recording: RecordingInfo | None = None
+    photos: PhotosInfo | None = None
+    lenses: Lenses | None = None
+    distances: Distances | None = None
+    points: PointsInfo | None = None
+    rig: Rig | None = None
+    paths: PathsInfo | None = None
     edits: str = ""
     """Changes whenever an edit changes these tracks, labels aside."""
     layers: list[Layer] = []

@@ -88,7 +88,7 @@ def _help(analysis: Analysis[Any]) -> str:
 
 
 def _section(title: str, rows: list[tuple[str, str]]) -> str:
-    width = max(len(key) for key, _ in rows) + 4
+    width = max((len(key) for key, _ in rows), default=0) + 4
     lines = (
         textwrap.fill(text, 100, initial_indent=f"  {key}".ljust(width), subsequent_indent=" " * width)
         for key, text in rows

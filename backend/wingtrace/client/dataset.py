@@ -5,11 +5,17 @@ from wingtrace.client.connection import Connection
 from wingtrace.client.tables import Tables
 from wingtrace.errors import InputError
 
-_TABLES = {"tracks": ["fixes", "rejected"], "sensors": ["samples", "rejected"], "shapes": ["shapes"]}
+_TABLES = {
+    "tracks": ["fixes", "rejected"],
+    "sensors": ["samples", "rejected"],
+    "shapes": ["shapes"],
+    "points": ["points"],
+    "paths": ["paths"],
+}
 
 
 class Dataset:
-    """Tracks, a grid, sensor records, shapes or a table of animals. `info` says what it holds and how it was read."""
+    """Tracks, a grid, videos, paths or any other input. `info` says what it holds and how it was read."""
 
     def __init__(self, connection: Connection, study_path: str, record: dict[str, Any]) -> None:
         self.id: str = record["id"]

@@ -52,6 +52,40 @@ class Study:
         """Areas, lines or points from GeoJSON, a GeoPackage, a zipped shapefile or a GeoDataFrame."""
         return self._upload("shapes", files, name, options)
 
+    def upload_videos(self, files: Files, *, name: str | None = None) -> Dataset:
+        """One recording: every camera's files, with all their chapters. A camera is named after its file or folder."""
+        return self._upload("recording", files, name, {})
+
+    def upload_photos(self, files: Files, *, name: str | None = None) -> Dataset:
+        """Pictures or a video of a chessboard or a ChArUco board, for calibrate-lens."""
+        return self._upload("photos", files, name, {})
+
+    def upload_lenses(self, files: Files, *, name: str | None = None, **options: str | float) -> Dataset:
+        """A lenses.json, or files of OpenCV, Gyroflow, Argus or easyWand.
+
+        The options are model, mode, origin, width and height.
+        """
+        return self._upload("lenses", files, name, options)
+
+    def upload_distances(self, files: Files, *, name: str | None = None, **options: str) -> Dataset:
+        """Tape measurements, as a table of camera_a, camera_b and metres. The one option is unit."""
+        return self._upload("distances", files, name, options)
+
+    def upload_points(self, files: Files, *, name: str | None = None, **options: str | float) -> Dataset:
+        """2D points: a table of frame, camera, u and v, DLTdv's xypts, or a MultiCamSelfCal folder.
+
+        The options are origin, width, height, fps, cameras and point.
+        """
+        return self._upload("points", files, name, options)
+
+    def upload_rig(self, files: Files, *, name: str | None = None, **options: str | float) -> Dataset:
+        """A rig.json, or DLT coefficients and their camera profile. The options are origin, width and height."""
+        return self._upload("rig", files, name, options)
+
+    def upload_paths(self, files: Files, *, name: str | None = None, **options: str | float) -> Dataset:
+        """A table of path, time_s, x, y and z, or DLTdv's xyzpts. The options are fps and unit."""
+        return self._upload("paths", files, name, options)
+
     def datasets(self) -> list[Dataset]:
         records = self._connection.get(f"{self._path}/datasets")
         return [Dataset(self._connection, self._path, record) for record in records if not record["draft"]]
@@ -117,11 +151,16 @@ class Study:
             found = list_files(_as_paths(files, Path(scratch) / kind))
             shared = Counter(path.name for path, _ in found)
             total = sum(path.stat().st_size for path, _ in found)
+            root = os.path.commonpath([path.absolute().parent for path, _ in found] or [scratch])
             ids, loose = [], []
             try:
                 with self._connection.bar("Uploading", total, unit="B", unit_scale=True) as bar:
                     for path, bundled in found:
-                        label = f"{path.parent.name}/{path.name}" if shared[path.name] > 1 else path.name
+                        label = path.name
+                        if kind in ("recording", "photos"):  # their folders tell the cameras apart
+                            label = path.absolute().relative_to(root).as_posix()
+                        elif shared[path.name] > 1:
+                            label = f"{path.parent.name}/{path.name}"
                         ids.append(upload(self._connection, self._path, path, label, bar))
                         loose += [ids[-1]] * bundled
                 body = {"files": ids, "bundled": loose, "kind": kind, "name": name, "options": options}

@@ -32,6 +32,11 @@ from wingtrace.store.studies import whole_uploads
 from wingtrace.trajectory.animal_table import AnimalsInfo
 from wingtrace.trajectory.sensors import SensorsInfo
 from wingtrace.trajectory.tracks import COLUMNS, TracksInfo
+from wingtrace.vision.inputs import Distances, Lenses, Points, PointsInfo
+from wingtrace.vision.paths import PathsInfo
+from wingtrace.vision.photos import Photos, PhotosInfo
+from wingtrace.vision.recording import RecordingInfo
+from wingtrace.vision.rig import Rig
 
 _INFOS: dict[str, type[BaseModel]] = {
     "tracks": TracksInfo,
@@ -39,8 +44,22 @@ _INFOS: dict[str, type[BaseModel]] = {
     "sensors": SensorsInfo,
     "shapes": ShapesInfo,
     "animals": AnimalsInfo,
+    "recording": RecordingInfo,
+    "photos": PhotosInfo,
+    "lenses": Lenses,
+    "distances": Distances,
+    "points": PointsInfo,
+    "rig": Rig,
+    "paths": PathsInfo,
 }
-_TABLES = {"sensors": "samples", "shapes": "shapes"}
+_TABLES = {"sensors": "samples", "shapes": "shapes", "paths": "paths"}
+_LOADERS: dict[str, Callable[[Path], object]] = {
+    "photos": Photos.load,
+    "lenses": Lenses.load,
+    "distances": Distances.load,
+    "points": Points.load,
+    "rig": Rig.load,
+}
 _NAME: TypeAdapter[str] = TypeAdapter(PlainName)
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -179,6 +198,14 @@ def _check_contents(kind: Kind, folder: Path) -> None:
     elif kind == "tracks":
         TracksInfo.load(folder)
         pl.scan_parquet(folder / "fixes.parquet", glob=False).select(COLUMNS).collect_schema()
+    elif kind == "recording":
+        for number, camera in enumerate(
+            RecordingInfo.model_validate_json((folder / "recording.json").read_bytes()).cameras
+        ):
+            if np.load(folder / f"stamps-{number}.npy", mmap_mode="r").shape != (camera.frames,):
+                raise ValueError(f"the times of {camera.name} have the wrong shape")
+    elif kind in _LOADERS:
+        _LOADERS[kind](folder)
     elif kind in _TABLES:
         pl.read_parquet_schema(folder / f"{_TABLES[kind]}.parquet")
 

@@ -34,7 +34,7 @@ from wingtrace.tables.table import (
     tidy,
 )
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp932"]
 _SAMPLE_BYTES = 1 << 23
 _SAMPLE_LINES = 200
 _SEPARATORS = ",;\t| "
@@ -70,7 +70,7 @@ def first_rows(source: Source, wanted: Wanted = POSITIONS) -> Rows:
 
 def _sample(source: Source) -> tuple[str, list[str]]:
     head = source.head(_SAMPLE_BYTES)
-    encoding = chardet.detect(head, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    encoding = chardet.detect(head, max_bytes=_SAMPLE_BYTES, include_encodings=ENCODINGS)["encoding"] or "utf-8"
     text = head[: 1 << 20].decode(encoding, errors="replace")
     if not text.strip():
         raise NotATable("the file is empty. Export or copy it again.")

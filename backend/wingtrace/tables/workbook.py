@@ -17,12 +17,11 @@ def read_tables(source: Source, wanted: Wanted = POSITIONS) -> list[TextTable]:
     return read_workbook(source, wanted) if source.is_workbook() else [read_delimited(source, wanted=wanted)]
 
 
-def read_workbook(source: Source, wanted: Wanted) -> list[TextTable]:
-    """Every sheet with the wanted headings, or else the longest sheet."""
+def sheets_of(source: Source) -> dict[str, list[list[str]]]:
     _check_extent(source)
     try:
         with source.path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            sheets = {
+            return {
                 name: [
                     [_text(cell) for cell in row]
                     for row in book.get_sheet_by_name(name, load_merged_cells=False).to_python(False)
@@ -31,6 +30,11 @@ def read_workbook(source: Source, wanted: Wanted) -> list[TextTable]:
             }
     except CalamineError as error:
         raise NotATable(f"the spreadsheet cannot be opened ({error}). Save it again as xlsx or CSV.") from error
+
+
+def read_workbook(source: Source, wanted: Wanted) -> list[TextTable]:
+    """Every sheet with the wanted headings, or else the longest sheet."""
+    sheets = sheets_of(source)
     names = [name for name, rows in sheets.items() if any(is_header(row, wanted) for row in rows[:200])]
     names = names or [max(sheets, key=lambda name: len(sheets[name]))]
     return [table_of(sheets[name], find_header(sheets[name][:200], wanted), name) for name in names]
