@@ -65,6 +65,9 @@ export const datasetPath = (study: string, dataset: string) => `${studyPath(stud
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
+export const framePath = (study: string, recording: string, query: Query) =>
+  withQuery(`${datasetPath(study, recording)}/frame.jpg`, query);
+
 export function withQuery(path: string, query: Query): string {
   const given = Object.entries(query).filter(([, value]) => value != null);
   return `${path}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`;

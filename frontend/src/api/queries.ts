@@ -1,5 +1,6 @@
 import { notifications } from "@mantine/notifications";
 import { MutationCache, QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
 
 import { api, data, inStudy, request, studyPath, useSignedOut } from "./client";
 import { isOutage, patiently, retryDelay } from "./patience";
@@ -70,6 +71,18 @@ export const useJobs = (study: string) =>
 
 export const getJob = (study_id: string, job_id: string, wait_s = 0) =>
   data(api.GET("/api/studies/{study_id}/jobs/{job_id}", { params: { path: { study_id, job_id }, query: { wait_s } } }));
+
+/** Polled until it has ended, and then the datasets that it made are fetched too. */
+export function useJob(study: string, id: string) {
+  const query = useQuery({
+    queryKey: ["study", study, "job", id],
+    queryFn: () => getJob(study, id),
+    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 300 : false),
+  });
+  const done = query.data?.state === "done";
+  useEffect(() => void (done && refreshDatasets(study)), [study, done]);
+  return query;
+}
 
 export async function cancelJob(study_id: string, job_id: string) {
   await api.POST("/api/studies/{study_id}/jobs/{job_id}/cancel", { params: { path: { study_id, job_id } } });

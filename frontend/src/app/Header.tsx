@@ -23,7 +23,7 @@ import { count } from "../lib/format";
 import { StudyMenu } from "./StudyMenu";
 import { UserMenu } from "./UserMenu";
 
-const PAGES = { "": "Map", data: "Data", analyses: "Analyses" };
+const PAGES = { "": "Map", data: "Data", analyses: "Analyses", flights: "Flights" };
 
 export function Header({ study, studies }: { study?: Study; studies: Study[] }) {
   const dark = useComputedColorScheme() === "dark";

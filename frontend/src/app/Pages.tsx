@@ -12,6 +12,7 @@ import { AnalysesPage } from "../features/analyses/AnalysesPage";
 import { BinPage } from "../features/bin/BinPage";
 import { DataPage } from "../features/data/DataPage";
 import { FindPage } from "../features/find/FindPage";
+import { FlightsPage } from "../features/flights/FlightsPage";
 import { MapPage } from "../features/map/MapPage";
 import { Header } from "./Header";
 import { Welcome } from "./Welcome";
@@ -63,6 +64,9 @@ function StudyPages({ study }: { study: string }) {
       <Route path="/data">{() => <DataPage study={study} />}</Route>
       <Route path="/analyses" nest>
         {() => <AnalysesPage study={study} />}
+      </Route>
+      <Route path="/flights" nest>
+        {() => <FlightsPage study={study} />}
       </Route>
       <Route>{() => <MapPage study={study} />}</Route>
     </Switch>

@@ -6,6 +6,7 @@ import type { Dataset, GridInfo, TracksInfo } from "../api/types";
 import { count, formatNumber, formatPeriod, formatPosition, formatTime } from "../lib/format";
 import type { Bounds } from "../lib/geo";
 import { PagedTable, RowsTable } from "./RowsTable";
+import { VideoFacts } from "./VideoFacts";
 
 /** What a dataset holds and everything that was noted while reading it. */
 export function DatasetFacts({ study, dataset }: { study: string; dataset: Dataset }) {
@@ -20,7 +21,8 @@ export function DatasetFacts({ study, dataset }: { study: string; dataset: Datas
           {count(dataset.shapes.shapes, "shape")}: {dataset.shapes.names.join(", ")}
         </Text>
       )}
-      <Notes notes={dataset[dataset.kind]!.notes} />
+      <VideoFacts dataset={dataset} />
+      <Notes notes={dataset[dataset.kind]!.notes ?? []} />
     </Stack>
   );
 }

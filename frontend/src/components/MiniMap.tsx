@@ -9,7 +9,7 @@ import { everyFrame } from "../render/loop";
 import { Renderer } from "../render/renderer";
 import { plainOverlay, plainShapes, plainTracks } from "../render/specs";
 
-export const isMappable = ({ kind }: Dataset) => kind !== "sensors" && kind !== "animals";
+export const isMappable = ({ kind }: Dataset) => ["tracks", "grid", "shapes"].includes(kind);
 
 /** A dataset at a glance: its whole tracks, or its first layer's first step. */
 export function MiniMap({ study, dataset }: { study: string; dataset: Dataset }) {

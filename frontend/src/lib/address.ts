@@ -16,4 +16,18 @@ export function toAddress(view: object): string {
   return new URLSearchParams(given.map(([key, value]) => [key, JSON.stringify(value)])).toString();
 }
 
+/** Whatever cannot be read is left out. */
+export function fromHash(hash: string): Record<string, unknown> {
+  const entries = [...new URLSearchParams(hash.replace(/^#/, ""))].flatMap(([key, text]) => {
+    try {
+      return [[key, (JSON.parse(text) as unknown) ?? undefined]];
+    } catch {
+      return [];
+    }
+  });
+  return Object.fromEntries(entries) as Record<string, unknown>;
+}
+
+export const inAddress = (key: string) => fromHash(location.hash)[key];
+
 export const mapLink = (study: string, view: object) => `~/studies/${study}#${toAddress(view)}`;

@@ -11,6 +11,9 @@ import { count } from "../../lib/format";
 import { ImportCard } from "./ImportCard";
 import { useImports } from "./useImports";
 
+/** Hidden files, and the thumbnails and small copies that a GoPro keeps beside its videos. */
+const UNWANTED = /^\.|\.(thm|lrv)$/i;
+
 /** Takes files that are dropped anywhere on the page or chosen with an AddDataButton inside it. */
 export function AddData({ study, children }: { study: string; children: ReactNode }) {
   const imports = useImports(study);
@@ -20,9 +23,10 @@ export function AddData({ study, children }: { study: string; children: ReactNod
   const choose = useCallback(() => input.current!.click(), []);
   const ready = cards.filter((card) => card.dataset).length;
   const take = (files: File[]) => {
-    const visible = files.filter((file) => !file.name.startsWith("."));
+    const visible = files.filter((file) => !UNWANTED.test(file.name));
     if (work) showError(new Error("Files are still being read. Drop these again when that is done."));
     else if (visible.length) void imports.add(visible);
+    else if (files.length) showError(new Error("These are hidden files or a GoPro's side files. Add its MP4 files."));
   };
   return (
     <ChooseFiles value={choose}>
@@ -42,7 +46,10 @@ export function AddData({ study, children }: { study: string; children: ReactNod
           />
           <Dropzone.FullScreen onDrop={take} activateOnKeyboard={false}>
             <Center h="calc(100dvh - 80px)">
-              <Empty title="Drop to add" text="Logger files, NetCDF or CSV grids, folders and zips, in any mix." />
+              <Empty
+                title="Drop to add"
+                text="Logger files, NetCDF or CSV grids, videos, folders and zips, in any mix."
+              />
             </Center>
           </Dropzone.FullScreen>
         </>

@@ -3,6 +3,7 @@ import { Alert, Badge, CloseButton, Group, NativeSelect, Paper, Stack, Text } fr
 import type { ImportRequest } from "../../api/types";
 import { DatasetFacts } from "../../components/DatasetFacts";
 import { isMappable, MiniMap } from "../../components/MiniMap";
+import { Thumbnail } from "../../components/VideoFacts";
 import { GridSettings, TrackSettings } from "./Settings";
 import { OtherSettings } from "./OtherSettings";
 import { Question } from "./Question";
@@ -14,6 +15,13 @@ const KINDS = Object.entries({
   sensors: "sensors",
   animals: "animals",
   shapes: "shapes",
+  recording: "videos",
+  photos: "photos of a board",
+  lenses: "lenses",
+  distances: "tape measurements",
+  points: "2D points",
+  rig: "a rig",
+  paths: "flight paths",
 }).map(([value, name]) => ({ value, label: `Read as ${name}` }));
 
 interface Props {
@@ -65,6 +73,7 @@ export function ImportCard({ study, card: { outcome, dataset, earlier }, onChang
           <Group align="start" wrap="nowrap">
             <DatasetFacts study={study} dataset={dataset} />
             {isMappable(dataset) && <MiniMap study={study} dataset={dataset} />}
+            {dataset.recording && <Thumbnail study={study} dataset={dataset} />}
           </Group>
         )}
         {tracks && <TrackSettings readings={tracks.readings} options={options} onChange={setOption} />}

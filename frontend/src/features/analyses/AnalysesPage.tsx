@@ -3,8 +3,10 @@ import { Link, Route, Switch } from "wouter";
 
 import { useAnalyses, useJobs } from "../../api/queries";
 import { useCanEdit } from "../../api/roles";
+import type { Analysis } from "../../api/types";
 import { formatTime } from "../../lib/format";
 import { AnalysisForm } from "./AnalysisForm";
+import { isAboutVideo } from "./fields";
 import { ResultPage } from "./ResultPage";
 
 export function AnalysesPage({ study }: { study: string }) {
@@ -30,16 +32,11 @@ export function AnalysesPage({ study }: { study: string }) {
                 <Title order={2} size="h3">
                   What do you want to know?
                 </Title>
-                <SimpleGrid cols={{ base: 1, sm: 2, md: 3 }}>
-                  {analyses.map(({ name, question, description }) => (
-                    <Paper key={name} withBorder p="md" component={Link} href={`/${name}`} c="inherit">
-                      <Text fw={600}>{question}</Text>
-                      <Text size="sm" c="dimmed">
-                        {description}
-                      </Text>
-                    </Paper>
-                  ))}
-                </SimpleGrid>
+                <Questions analyses={analyses.filter((one) => !isAboutVideo(one))} />
+                <Title order={3} size="h4" mt="md">
+                  From video
+                </Title>
+                <Questions analyses={analyses.filter(isAboutVideo)} />
               </>
             )}
             <Title order={canEdit ? 3 : 2} size={canEdit ? "h4" : "h3"} mt={canEdit ? "md" : 0}>
@@ -67,5 +64,20 @@ export function AnalysesPage({ study }: { study: string }) {
         </Route>
       </Switch>
     </Container>
+  );
+}
+
+function Questions({ analyses }: { analyses: Analysis[] }) {
+  return (
+    <SimpleGrid cols={{ base: 1, sm: 2, md: 3 }}>
+      {analyses.map(({ name, question, description }) => (
+        <Paper key={name} withBorder p="md" component={Link} href={`/${name}`} c="inherit">
+          <Text fw={600}>{question}</Text>
+          <Text size="sm" c="dimmed">
+            {description}
+          </Text>
+        </Paper>
+      ))}
+    </SimpleGrid>
   );
 }

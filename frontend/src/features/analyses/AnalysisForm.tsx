@@ -21,11 +21,18 @@ import { startAnalysis, useDatasets } from "../../api/queries";
 import { type Analysis, type Dataset, newestVersions } from "../../api/types";
 import { AddDataButton } from "../../components/AddDataButton";
 import { Empty } from "../../components/Empty";
-import { type Field, fieldsOf } from "./fields";
+import { areRivals, kindsToUse, VIDEO_KINDS } from "../../lib/inputs";
+import { type Field, fieldsOf, openInputs } from "./fields";
 
 const NEEDS: Partial<Record<Dataset["kind"], string>> = {
   grid: "a grid, such as wind or sea temperature",
   shapes: "a layer of areas or nests (GeoJSON, GeoPackage or a zipped shapefile)",
+  recording: "videos",
+  photos: "photographs of a chessboard",
+  distances: "tape measurements",
+  points: "2D points",
+  rig: "a calibrated rig",
+  paths: "flight paths",
 };
 
 export function AnalysisForm({ study, analysis }: { study: string; analysis: Analysis }) {
@@ -39,15 +46,31 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
   });
   if (!datasets) return null;
   const fields = fieldsOf(analysis);
-  const values = { ...Object.fromEntries(fields.map((field) => [field.name, initial(field, datasets)])), ...changed };
-  const lacking = fields.find(
-    (field) => field.required && field.input && !datasets.some(({ kind }) => kind === field.input),
+  const open = openInputs(fields);
+  const used = kindsToUse(
+    open.map(({ input }) => input!),
+    datasets,
   );
-  if (lacking) {
+  const preselected = (field: Field) => field.required || (open.includes(field) && used.includes(field.input!));
+  const initials = fields.map((field) => [
+    field.name,
+    field.input && preselected(field) ? newest(field, datasets) : field.default,
+  ]);
+  const values: Record<string, unknown> = { ...Object.fromEntries(initials), ...changed };
+  const absent = ({ input }: Field) => input && !datasets.some(({ kind }) => kind === input);
+  // With no required input, it needs its first one or something that stands in for that.
+  const needed = fields.some(({ input, required }) => input && required)
+    ? fields.filter((field) => field.required && absent(field)).slice(0, 1)
+    : open.filter((field) => field === open[0] || areRivals(field.input!, open[0].input!));
+  const change = (field: Field, value: unknown) => {
+    const rivals = value && open.includes(field) ? open.filter(({ input }) => areRivals(input!, field.input!)) : [];
+    setChanged({ ...changed, ...Object.fromEntries(rivals.map(({ name }) => [name, null])), [field.name]: value });
+  };
+  if (needed.length && needed.every(absent)) {
     return (
       <Empty
         title={analysis.question}
-        text={`This needs ${NEEDS[lacking.input!] ?? lacking.input}, and the study has none yet.`}
+        text={`This needs ${needed.map(({ input }) => NEEDS[input!] ?? input).join(" or ")}, and the study has none yet.`}
       >
         <AddDataButton />
       </Empty>
@@ -64,7 +87,7 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
           field={field}
           data={choices(field, datasets, values)}
           value={values[field.name]}
-          onChange={(value) => setChanged({ ...changed, [field.name]: value })}
+          onChange={(value) => change(field, value)}
         />
       ));
   return (
@@ -99,12 +122,11 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
 }
 
 /** An input starts with the newest version of the newest upload of its kind, or with all uploads if it takes several. */
-function initial(field: Field, datasets: Dataset[]): unknown {
-  if (!field.input || !field.required) return field.default;
+function newest(field: Field, datasets: Dataset[]): unknown {
   const fitting = datasets.filter(({ kind }) => kind === field.input);
   return field.type === "array"
     ? fitting.filter(({ job_id }) => !job_id).map(({ id }) => id)
-    : newestVersions(fitting).at(-1)?.id;
+    : (VIDEO_KINDS.includes(field.input!) ? fitting : newestVersions(fitting)).at(-1)?.id;
 }
 
 /** The values that a field can take, where they are known. Columns are those of the chosen tracks or sensors. */
@@ -140,6 +162,8 @@ function Control({ field, data, value, onChange }: ControlProps) {
         value={(value ?? null) as string | null}
         onChange={onChange}
         allowDeselect={field.default === null}
+        clearable={field.default === null && Boolean(field.input)}
+        clearButtonProps={{ "aria-label": `Clear ${field.title}` }}
       />
     );
   if (field.type === "boolean")

@@ -1,12 +1,12 @@
 import { ActionIcon, Alert, Button, Code, Group, Paper, SimpleGrid, Stack, Table, Text, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { IconTrash } from "@tabler/icons-react";
-import { useMutation, useQuery } from "@tanstack/react-query";
-import { type ReactNode, useEffect } from "react";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 
 import { api, studyPath } from "../../api/client";
-import { getJob, refreshDatasets, refreshStudy, startAnalysis, useDatasets } from "../../api/queries";
+import { refreshStudy, startAnalysis, useDatasets, useJob } from "../../api/queries";
 import { useCanEdit } from "../../api/roles";
 import { useAccount } from "../../api/session";
 import { type Analysis, type Dataset, isActive, type Job } from "../../api/types";
@@ -16,6 +16,7 @@ import { Notes } from "../../components/DatasetFacts";
 import { Download } from "../../components/Download";
 import { Figure } from "../../components/Figure";
 import { JobProgress } from "../../components/JobProgress";
+import { isMappable } from "../../components/MiniMap";
 import { PagedTable } from "../../components/RowsTable";
 import { mapLink } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
@@ -29,18 +30,8 @@ interface Props {
 
 export function ResultPage({ study, id, named }: Props) {
   const [, go] = useLocation();
-  const {
-    data: job,
-    error,
-    dataUpdatedAt,
-  } = useQuery({
-    queryKey: ["study", study, "job", id],
-    queryFn: () => getJob(study, id),
-    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 300 : false),
-  });
+  const { data: job, error, dataUpdatedAt } = useJob(study, id);
   const all = useDatasets(study).data;
-  const done = job?.state === "done";
-  useEffect(() => void (done && refreshDatasets(study)), [study, done]);
   const again = useMutation({
     mutationFn: () => startAnalysis(study, job!.name, job!.parameters),
     onSuccess: (fresh) => go(`/results/${fresh.id}`),
@@ -75,7 +66,12 @@ export function ResultPage({ study, id, named }: Props) {
         <Title order={2} size="h3" mr="auto">
           {named(job.name)?.question ?? job.name}
         </Title>
-        {made.length > 0 && (
+        {made.some(({ paths }) => paths) && (
+          <Button component={Link} href={`~/studies/${study}/flights/results/${id}`}>
+            Review the flights
+          </Button>
+        )}
+        {made.some(isMappable) && (
           <Button component={Link} href={mapLink(study, viewOf(job, made, plots))}>
             Show on map
           </Button>

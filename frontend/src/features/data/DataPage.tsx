@@ -13,7 +13,7 @@ export function DataPage({ study }: { study: string }) {
   const loaded = Boolean(datasets);
   useEffect(() => void document.getElementById(location.hash.slice(1))?.scrollIntoView(), [loaded]);
   if (datasets?.length === 0) {
-    return <NoData title="No data yet" text="Drop logger files or NetCDF grids anywhere on this page." />;
+    return <NoData title="No data yet" text="Drop logger files, NetCDF grids or videos anywhere on this page." />;
   }
   return (
     <Container size={980} py="md">

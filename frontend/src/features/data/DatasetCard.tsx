@@ -13,6 +13,7 @@ import { Confirm } from "../../components/Confirm";
 import { DatasetFacts } from "../../components/DatasetFacts";
 import { Download, FIX_COLUMNS } from "../../components/Download";
 import { isMappable, MiniMap } from "../../components/MiniMap";
+import { Thumbnail } from "../../components/VideoFacts";
 import { formatBytes } from "../../lib/format";
 import { TileLinks } from "./TileLinks";
 
@@ -88,6 +89,25 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
               columns={["geometry"]}
             />
           )}
+          {dataset.paths && (
+            <Download
+              path={`${datasetPath(study, dataset.id)}/tables/paths`}
+              rows={dataset.paths.points}
+              label="Paths"
+            />
+          )}
+          {dataset.points && (
+            <Download
+              path={`${datasetPath(study, dataset.id)}/tables/points`}
+              rows={dataset.points.points}
+              label="Points"
+            />
+          )}
+          {!dataset.draft && (dataset.paths ?? dataset.recording) && (
+            <Button size="xs" variant="default" component={Link} href={`/flights/datasets/${dataset.id}`}>
+              {dataset.paths ? "Show in 3D" : "Watch"}
+            </Button>
+          )}
           {dataset.grid && <TileLinks study={study} dataset={dataset} />}
           {canEdit && (
             <ActionIcon variant="subtle" color="gray" aria-label={`Delete ${dataset.name}`} onClick={deletion.open}>
@@ -99,6 +119,7 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
           <DatasetFacts study={study} dataset={dataset} />
           {isMappable(dataset) &&
             (entry?.isIntersecting ? <MiniMap study={study} dataset={dataset} /> : <div className="mini-map" />)}
+          {dataset.recording && <Thumbnail study={study} dataset={dataset} />}
         </Group>
         <Spoiler maxHeight={36} showLabel="All files" hideLabel="Fewer" fz="xs">
           <Text size="xs" c="dimmed">

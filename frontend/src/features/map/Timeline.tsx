@@ -1,16 +1,8 @@
 import { ActionIcon, Group, NativeSelect, Popover, SegmentedControl, Select, Stack, Switch, Text } from "@mantine/core";
-import { useWindowEvent } from "@mantine/hooks";
-import {
-  IconAdjustmentsHorizontal,
-  IconChevronLeft,
-  IconChevronRight,
-  IconPlayerPauseFilled,
-  IconPlayerPlayFilled,
-  IconPlayerSkipBackFilled,
-  IconPlayerSkipForwardFilled,
-} from "@tabler/icons-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { IconAdjustmentsHorizontal } from "@tabler/icons-react";
+import { useEffect, useRef } from "react";
 
+import { Transport } from "../../components/Transport";
 import { formatDuration } from "../../lib/format";
 import { weatherClock } from "../../render/renderer";
 import { seek, step, toggle, useClock } from "./clock";
@@ -22,59 +14,9 @@ import { setView, useView } from "./view";
 export function Timeline({ model }: { model: Model }) {
   const { timing } = model;
   const direction = useClock((clock) => clock.direction);
-  const clicked = useRef<Element>(null);
-  useWindowEvent("keydown", (event) => {
-    const target = event.target as HTMLElement;
-    const typing = target.closest(
-      "input:not([type=range], [type=checkbox], [readonly][aria-expanded=false]), select, [role=dialog], [role=menu], [role=slider]",
-    );
-    // Space belongs to a control that was reached by keyboard, but not to one that was last clicked.
-    const pressing = event.key === " " && target.matches("button, a, [type=checkbox]") && target !== clicked.current;
-    const action = {
-      " ": () => toggle(direction || 1),
-      ArrowLeft: () => step(-timing.step),
-      ArrowRight: () => step(timing.step),
-    }[event.key];
-    if (!action || typing || pressing || event.shiftKey || event.altKey || event.metaKey || event.ctrlKey) return;
-    event.preventDefault();
-    if (target === clicked.current) target.blur();
-    action();
-  });
-  useWindowEvent("pointerup", () => (clicked.current = document.activeElement));
-
-  const button = (label: string, icon: ReactNode, onClick: () => void, main = false) => (
-    <ActionIcon
-      variant={main ? "filled" : "subtle"}
-      color={main ? undefined : "gray"}
-      size={main ? 32 : 28}
-      radius="xl"
-      aria-label={label}
-      title={label}
-      onClick={onClick}
-    >
-      {icon}
-    </ActionIcon>
-  );
-  const pause = <IconPlayerPauseFilled size={15} />;
   return (
     <Group className="timeline" px="sm" py={6} gap="sm" wrap="nowrap">
-      <Group gap={1} wrap="nowrap">
-        {button("To the start", <IconPlayerSkipBackFilled size={13} />, () => step(-Infinity))}
-        {button("Step back", <IconChevronLeft size={18} />, () => step(-timing.step))}
-        {button(
-          direction < 0 ? "Pause" : "Reverse",
-          direction < 0 ? pause : <IconPlayerPlayFilled size={14} style={{ scale: "-1" }} />,
-          () => toggle(-1),
-        )}
-        {button(
-          direction > 0 ? "Pause" : "Play",
-          direction > 0 ? pause : <IconPlayerPlayFilled size={16} />,
-          () => toggle(1),
-          true,
-        )}
-        {button("Step forward", <IconChevronRight size={18} />, () => step(timing.step))}
-        {button("To the end", <IconPlayerSkipForwardFilled size={13} />, () => step(Infinity))}
-      </Group>
+      <Transport direction={direction} toggle={toggle} step={(steps) => step(steps * timing.step)} />
       <Durations aria-label="Rate" suffix="/s" value={timing.rate} onChange={(rate) => setView({ rate })} />
       <Scrubber model={model} />
       <PlaybackSettings model={model} />

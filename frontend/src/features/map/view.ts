@@ -1,5 +1,6 @@
 import { create } from "zustand";
 
+import { fromHash } from "../../lib/address";
 import type { ColourMap } from "../../api/types";
 import type { Camera } from "../../leaflet/stage";
 import type { ProjectionName } from "../../lib/projections";
@@ -58,13 +59,4 @@ export function setLayer(key: string, change: LayerView) {
 }
 
 /** A link that was cut short in an email gives what is left of it. */
-export function fromAddress(hash: string): View {
-  const entries = [...new URLSearchParams(hash.replace(/^#/, ""))].flatMap(([key, text]) => {
-    try {
-      return [[key, (JSON.parse(text) as unknown) ?? undefined]];
-    } catch {
-      return [];
-    }
-  });
-  return Object.fromEntries(entries) as View;
-}
+export const fromAddress = (hash: string) => fromHash(hash) as View;
