@@ -6,9 +6,11 @@ from wingtrace.client.connection import Connection
 if TYPE_CHECKING:
     import pandas as pd
 
+    from wingtrace.client.dataset import Dataset
+
 
 class Edits:
-    """A study's animals, overruled flags and labels. They apply to every analysis that is started afterwards."""
+    """A study's animals, overruled flags, labels and corrections. They apply to analyses started afterwards."""
 
     def __init__(self, connection: Connection, study_path: str) -> None:
         self._connection, self._path = connection, study_path
@@ -28,8 +30,17 @@ class Edits:
         body = [{"individual": individual, "start": _iso(start), "end": _iso(end), "label": label, "author": author}]
         return str(self._connection.request("POST", f"{self._path}/labels", json=body).json()["stroke"])
 
+    def corrections(self, dataset: "Dataset") -> "pd.DataFrame":
+        return _frame(self._connection.get(f"{self._path}/datasets/{dataset.id}/corrections"))
+
+    def correct(self, dataset: "Dataset", corrections: list[dict[str, Any]]) -> str:
+        """Correct a recording or 2D points, with the columns of `corrections`. `undo` takes the result."""
+        route = f"{self._path}/datasets/{dataset.id}/corrections"
+        return str(self._connection.request("POST", route, json=corrections).json()["stroke"])
+
     def undo(self, stroke: str) -> None:
-        self._connection.request("DELETE", f"{self._path}/labels/{stroke}")
+        for kind in ("labels", "corrections"):
+            self._connection.request("DELETE", f"{self._path}/{kind}/{stroke}")
 
     def overrule(self, fixes: "pd.DataFrame", *, use: bool) -> None:
         """Put these rows of a table of fixes back in use, or leave them out."""

@@ -45,17 +45,17 @@ class _Reader:
             stepping_back = 0 < self._asked - frame <= _LONGEST_SKIP
             self._next = max(0, frame - self._most + 1) if stepping_back else frame
             ahead = self.stream.pictures(self._next)
-        self._asked = frame
         for number in range(self._next, frame + 1):
             picture = next(ahead)
             if frame - number < self._most:
+                self._kept.pop(number, None)
                 self._kept[number] = picture.copy()
                 self._trim()
         self._ahead, self._next = ahead, frame + 1
 
     def _trim(self) -> None:
         while len(self._kept) > self._most:
-            del self._kept[max(self._kept, key=lambda number: abs(number - self._asked))]
+            del self._kept[next(iter(self._kept))]
 
 
 class Frames:
