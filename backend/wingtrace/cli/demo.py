@@ -32,18 +32,31 @@ def add_demo_study(store: Store) -> None:
 
 
 def _fill(store: Store, study_id: str) -> None:
+    from wingtrace.demo.cave import Scene
     from wingtrace.demo.simulate import write_demo
 
-    datasets = []
-    with TemporaryDirectory(dir=store.settings.data_dir) as folder:
-        for name, path in write_demo(Path(folder)).items():
-            size = path.stat().st_size
-            file = File(id=new_id(), study_id=study_id, name=path.name, size=size, received=size, sha256=sha256(path))
-            move(path, store.file_path(study_id, file.id))
-            with store.write() as session:
-                session.add(file)
-            datasets.append(_run(store, study_id, "import", "import", files=[file.id], name=name).outcomes[0].dataset)
-    _run(store, study_id, "analysis", "annotate", tracks=datasets[0], grids=datasets[1:])
+    with TemporaryDirectory(dir=store.settings.data_dir) as scratch:
+        folder = Path(scratch)
+        tracks, *grids = (_import(store, study_id, name, path) for name, path in write_demo(folder).items())
+        _import(store, study_id, "Simulated bats in a cave", *Scene().write(folder))
+        _import(store, study_id, "Simulated lenses", folder / "lenses.json")
+        _import(store, study_id, "Simulated camera distances", folder / "distances.csv")
+    _run(store, study_id, "analysis", "annotate", tracks=tracks, grids=grids)
+
+
+def _import(store: Store, study_id: str, name: str, *paths: Path) -> str:
+    files = []
+    for path in paths:
+        size = path.stat().st_size
+        file = File(id=new_id(), study_id=study_id, name=path.name, size=size, received=size, sha256=sha256(path))
+        move(path, store.file_path(study_id, file.id))
+        with store.write() as session:
+            session.add(file)
+        files.append(file.id)
+    outcome = _run(store, study_id, "import", "import", files=files, name=name).outcomes[0]
+    if outcome.dataset is None:
+        raise RuntimeError(f"The demo study could not be made: {outcome.problem}")
+    return outcome.dataset
 
 
 def _run(store: Store, study_id: str, kind: JobKind, name: str, /, **parameters: Any) -> JobOutput:
