@@ -29,5 +29,6 @@ def read_edits(sources: Sequence[Source], model: type[_Edit]) -> list[_Edit]:
                     problem = error.errors()[0]
                     columns = ", ".join(model.model_fields)
                     place = ", ".join([f"line {line}", *map(str, problem["loc"][:1])])
-                    raise InputError(f"{place}: {problem['msg']}. The columns are {columns}.") from error
+                    cause = problem["msg"].removeprefix("Value error, ")
+                    raise InputError(f"{place}: {cause}. The columns are {columns}.") from error
     return edits

@@ -63,7 +63,7 @@ class _Scene:
         left, top = np.maximum(np.round(around).astype(int) - half, 0)
         window = np.s_[top : round(around[1]) + half + 1, left : round(around[0]) + half + 1]
         still = np.median([self.pictures[number][window] for number in self.background], axis=0)
-        change = cv2.GaussianBlur(sign * (self.pictures[frame][window] - still), (0, 0), size)
+        change = np.asarray(cv2.GaussianBlur(sign * (self.pictures[frame][window] - still), (0, 0), size), float)
         change -= np.median(change)  # a flickering lamp
         noise = max(1.4826 * float(np.median(np.abs(change))), _LEAST_NOISE)
         width = 2 * round(1.5 * size) + 1

@@ -25,7 +25,7 @@ export function SpaceView({ overview, lines, time, selected, onPick }: Props) {
   const { cameras, low, high, step_s: step } = overview;
   const box = boxAround([...(overview.paths || !cameras.length ? [low, high] : []), ...cameras.map((c) => c.position)]);
   const [moved, setMoved] = useState<Orbit>();
-  const orbit = moved ?? orbitAround(...box);
+  const orbit = moved ?? orbitAround(...box, size);
   const move = (change: (from: Orbit) => Orbit) => setMoved((from) => change(from ?? orbit));
   const project = projector(orbit, size);
   return (

@@ -6,7 +6,6 @@ export const VIDEO_KINDS: Kind[] = ["recording", "photos", "lenses", "distances"
 
 /** The kinds that an analysis takes in place of others, never beside them. */
 const STANDS_IN_FOR: Partial<Record<Kind, Kind[]>> = {
-  recording: ["photos"],
   points: ["recording"],
   rig: ["lenses", "distances"],
 };
@@ -19,6 +18,6 @@ export function kindsToUse(offered: Kind[], datasets: Pick<Dataset, "kind">[]): 
   const standing = present.filter((kind) =>
     STANDS_IN_FOR[kind]?.some((other) => offered.includes(other) && !present.includes(other)),
   );
-  const usual = present.filter((kind) => !STANDS_IN_FOR[kind]?.some((other) => offered.includes(other)));
+  const usual = present.filter((kind) => !STANDS_IN_FOR[kind]);
   return [...standing, ...usual.filter((kind) => !standing.some((other) => areRivals(kind, other)))];
 }

@@ -13,7 +13,8 @@ export interface Orbit {
 }
 
 /** In units of a pane's shorter side. */
-const FOCAL = 1.6;
+const FOCAL = 2;
+const FILLED = 0.84;
 
 export const along = (from: Point, direction: Point, length: number) => from.map((x, n) => x + length * direction[n]);
 export const apart = (a: Point, b: Point) => Math.hypot(...along(a, b, -1));
@@ -23,12 +24,17 @@ export function boxAround(points: Point[]): [low: Point, high: Point] {
   return [extreme(Math.min), extreme(Math.max)];
 }
 
-export const orbitAround = (low: Point, high: Point): Orbit => ({
-  target: low.map((x, n) => (x + high[n]) / 2),
-  distance: 1.05 * FOCAL * (apart(low, high) || 1),
-  yaw: -0.6,
-  pitch: 0.5,
-});
+/** From above and aside, just far enough to see the whole box. */
+export function orbitAround(low: Point, high: Point, { width, height }: Size): Orbit {
+  const orbit = { target: low.map((x, n) => (x + high[n]) / 2), distance: 0, yaw: -0.5, pitch: 0.55 };
+  const [{ right, up, ahead }, focal] = [axes(orbit), FOCAL * Math.min(width, height)];
+  const needed = Array.from({ length: 8 }, (_, corner) => {
+    const offset = low.map((x, n) => ((corner >> n) & 1 ? high[n] : x) - orbit.target[n]);
+    const [x, y, depth] = [right, up, ahead].map((axis) => axis.reduce((sum, part, n) => sum + part * offset[n], 0));
+    return (focal / FILLED) * 2 * Math.max(Math.abs(x) / width, Math.abs(y) / height) - depth;
+  });
+  return { ...orbit, distance: Math.max(...needed) || 1 };
+}
 
 function axes({ yaw, pitch }: Orbit) {
   const [sy, cy, sp, cp] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];

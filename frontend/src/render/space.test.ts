@@ -20,7 +20,7 @@ test("space is not mirrored, z is up, and what is behind the eye is not drawn", 
 
 test("a path is placed in time and picked by a click", () => {
   expect([0.8, 2, 3.6].map((time) => placeAt(line, time, 0.5))).toEqual([[0, 0, 1], [2, 0, 2], undefined]);
-  const project = projector(orbitAround(low, high), size);
+  const project = projector(orbitAround(low, high, size), size);
   expect(pickLine([line], project, ...project([4, 0, 3]))).toEqual({ path: "a", time: 3 });
   expect(pickLine([line], project, 0, 0)).toBeUndefined();
   expect([gridStep(low, high), gridStep(low, [100, 3, 3])]).toEqual([0.5, 10]);

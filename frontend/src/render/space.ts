@@ -96,11 +96,11 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
   for (const line of lines) {
     const [colour, chosen] = [pathColour(line.path), line.path === selected];
     const points = line.time_s.map((_, n) => pointOf(line, n));
-    stroke(points, colour, chosen ? 1 : selected ? 0.3 : 0.6, chosen ? 2 : 1.2);
+    stroke(points, colour, chosen ? 1 : selected ? 0.45 : 0.85, chosen ? 2.2 : 1.5);
     const head = placeAt(line, time, step / 2);
     if (!head) continue;
     const [from, to] = [time - TAIL_STEPS * step, time].map((moment) => lastAtMost(line.time_s, moment) + 1);
-    stroke([...points.slice(from, to), head], colour, 1, chosen ? 4 : 3);
+    stroke([...points.slice(from, to), head], colour, 1, chosen ? 4.5 : 3.5);
     plumb(head, colour);
     mark(head, line.path, colour, chosen ? 6 : 4.5);
   }

@@ -16,7 +16,7 @@ const KINDS = Object.entries({
   animals: "animals",
   shapes: "shapes",
   recording: "videos",
-  photos: "photos of a board",
+  photos: "pictures of a board",
   lenses: "lenses",
   distances: "tape measurements",
   points: "2D points",

@@ -66,7 +66,7 @@ export function ResultPage({ study, id, named }: Props) {
         <Title order={2} size="h3" mr="auto">
           {named(job.name)?.question ?? job.name}
         </Title>
-        {made.some(({ paths }) => paths) && (
+        {tables.paths && tables.cameras && (
           <Button component={Link} href={`~/studies/${study}/flights/results/${id}`}>
             Review the flights
           </Button>

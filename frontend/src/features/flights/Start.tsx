@@ -129,7 +129,7 @@ export function Start({ study, datasets }: { study: string; datasets: Dataset[] 
         text={
           calibration?.rig
             ? "A saved rig needs none."
-            : "From lens to lens, between three of the cameras. They give the paths their scale."
+            : `From lens to lens, between three of the cameras. They give the paths their scale.${videos ? "" : " You can type them here once the videos are added."}`
         }
       >
         {!calibration?.rig && (
