@@ -49,4 +49,5 @@ def _plain(name: str) -> str:
 
 def _number(name: str) -> str:
     found = re.fullmatch(r"(?:cam(?:era)?|view|gopro|[a-z])?0*(\d{1,2})", _plain(name))
+    found = found or re.search(r"(?i)(?<![a-z])cam(?:era)?[ _-]?0*(\d{1,2})(?!\d)", name)  # detections_cam2
     return found[1] if found else ""

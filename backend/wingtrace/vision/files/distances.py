@@ -43,6 +43,8 @@ def _read(source: Source, unit: Unit | None) -> list[Tape]:
             raise NotATable("it needs the columns camera_a, camera_b and metres, as in cam1,cam2,12.95.")
         columns = cells[start]
         names = rows[start - 1][1] if start and cells[start - 1] == columns else []
+        if names and {names[index] for index in columns[:2]} & {cell for _, row in rows[start:] for cell in row}:
+            names, start = [], start - 1  # it names a camera, so it is a faulty row and no header
     unit = (unit_in(names[columns[2]]) if names else None) or unit
     units = column_like(names, "units?")
     tapes = []

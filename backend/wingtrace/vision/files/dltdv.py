@@ -95,16 +95,6 @@ def offsets_note(source: Source) -> list[str]:
     return [f"{note} {', '.join(offsets)}."] if offsets else []
 
 
-def wide_csv(names: Sequence[str], values: Floats) -> bytes:
-    return pl.DataFrame(values, schema=list(names), orient="row").write_csv(float_precision=6).encode()
-
-
-def sparse_tsv(title: str, shape: tuple[int, int], rows: Ints, columns: Ints, values: Floats) -> bytes:
-    entries = pl.DataFrame({"row": rows + 1, "column": columns + 1, "value": values}).sort("column", "row")
-    text = entries.write_csv(include_header=False, separator="\t", float_precision=6)
-    return f"{title}\n{shape[0]}\t{shape[1]}\t{len(entries)}\n{text}".encode()
-
-
 def _cells(source: Source) -> Cells:
     rows = rows_of(source, limits.WIDE_FILE_BYTES)
     grid = numbers_in(rows, lambda row: names_xypts(row) or names_xyzpts(row) or names_companion(row))

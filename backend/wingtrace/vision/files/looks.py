@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from wingtrace.errors import InputError
-from wingtrace.tables.names import axis_rank
+from wingtrace.tables.names import axis_rank, names_a_position
 from wingtrace.tables.sources import Source
 from wingtrace.vision.files import argus, dltdv, documents, rigs, selfcal
 from wingtrace.vision.files.distances import names_distances
@@ -17,6 +17,7 @@ from wingtrace.vision.files.text import FRAME, column_like, head_rows, head_text
 from wingtrace.vision.gopro import SIDE_FILES
 from wingtrace.vision.read_recording import is_video
 
+_DATED = re.compile(r"(\d+[-/.]\d+[-/.]\d+|\d+:\d\d)([ T:.][\w:.+ -]*)?")
 Group = tuple[Literal["recording", "photos", "lenses", "distances", "points", "rig", "paths"], tuple[str, ...]]
 """A kind, and what the files of one dataset share."""
 
@@ -59,11 +60,13 @@ def _by_content(source: Source) -> Group | None:
         return None
     if is_bare and source.stem.lower().endswith("pts"):
         return "points", (trial,)
-    for row in rows:
+    for index, row in enumerate(rows):
         if any(axis_rank(name, "lat") in (0, 1) for name in row):
             return None
         if group := _by_headings(row, trial, part):
-            return group
+            # Tracks in x and y have dates or times of day.
+            is_dated = any(_DATED.fullmatch(cell) for below in rows[index + 1 :] for cell in below)
+            return None if is_dated and names_a_position(row) and not column_like(row, "times|u") else group
     is_short = all(sum(map(bool, row)) <= 3 for row in rows)
     return ("distances", (source.name,)) if is_short and re.match("(?i)(distance|tape)", source.stem) else None
 
@@ -85,7 +88,6 @@ def _by_headings(names: Sequence[str], trial: str, part: str) -> Group | None:
         and not camera
     ):
         return "paths", (trial,)
-    # Tracks in x and y have a date or a time of day, and sensors have no frames.
     if not names_points(names) or any(re.search("(?i)date|stamp", name) for name in names):
         return None
     if camera or "" not in pixel_columns(names):

@@ -82,7 +82,7 @@ def with_frames(table: pl.DataFrame, fps: float | None, notes: list[str]) -> tup
     if "frame" in table.columns:
         return table.drop("time_s"), fps or _rate_of_frames(table, notes)
     times = table["time_s"].unique().sort().to_numpy()
-    if not (rate := fps or _rate_of_times(times)):
+    if not (rate := fps or frame_rate(times)):
         raise ask_fps("Its times are not those of evenly spaced frames")
     start = times[0] - round(times[0] * rate) / rate
     table = table.with_columns(frame=((pl.col("time_s") - start) * rate).round().cast(pl.Int64))
@@ -113,7 +113,8 @@ def _rate_of_frames(table: pl.DataFrame, notes: list[str]) -> float | None:
     return float(f"{1 / steps[0]:.7g}")
 
 
-def _rate_of_times(times: Floats) -> float | None:
+def frame_rate(times: Floats) -> float | None:
+    """That of the frames which these sorted, distinct times fall on, however many are missing."""
     if len(steps := np.diff(times)) == 0:
         return None
     step = steps[steps < 1.5 * np.quantile(steps, 0.1)].mean()

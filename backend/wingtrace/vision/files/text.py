@@ -169,12 +169,16 @@ def frames(table: TextTable, column: str) -> pl.Series:
 
 
 def seconds(table: TextTable, column: str) -> pl.Series:
-    in_ms = {"ms", "msec", "milliseconds"} & set(words(table.label(column)))
-    return floats(table, column) / (1000 if in_ms else 1)
+    label = words(table.label(column))
+    if other := {"min", "minutes", "h", "hours", "frames", "us", "μs"} & set(label):
+        raise InputError(f"its times are in '{min(other)}'. Give seconds, or a column called frame.")
+    return floats(table, column) / (1000 if {"ms", "msec", "milliseconds"} & set(label) else 1)
 
 
 def unit_in(text: str) -> Unit | None:
     """The last one named, so that "distance in cm" is not in inches."""
+    if other := {"yd", "yard", "yards", "km", "um", "μm", "px", "pixel", "pixels"} & set(words(text)):
+        raise InputError(f"it has lengths in the unit '{min(other)}'. Convert them to one of: {', '.join(METRES)}.")
     named = [unit for word in words(text) for unit, spelt in _UNITS.items() if re.fullmatch(spelt, word)]
     return named[-1] if named else None
 
