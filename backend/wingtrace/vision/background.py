@@ -1,0 +1,76 @@
+"""What a fixed camera sees when nothing flies: a running median of each pixel, and how much it flickers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wingtrace.arrays import kernel
+from wingtrace.vision.recording import Picture
+
+FINE = 256
+"""Levels and spreads are whole numbers of this many to a grey level, which halves the memory that each frame reads."""
+Levels = NDArray[np.uint16]
+
+_ROUNDS = 6
+"""Each frame updates one row in this many."""
+_PROBES = 6000
+
+
+class Background:
+    def __init__(self, pictures: Sequence[Picture]) -> None:
+        self.level, self.spread = _median_and_spread(np.stack(pictures))
+        self._probes = np.sort(np.random.default_rng(0).integers(self.level.size, size=_PROBES))
+        self._round = 0
+        self.first_noise = self.lighting(pictures[0])[2]
+
+    def lighting(self, picture: Picture) -> tuple[float, float, float]:
+        """The gain and the lift that turn the background into this picture, and the noise that is left."""
+        return _fit_lighting(picture.ravel()[self._probes] + 0.0, self.level.ravel()[self._probes] / FINE)
+
+    def learn(self, picture: Picture, gain: float, lift: float) -> None:
+        self._round = (self._round + 1) % _ROUNDS
+        _learn(picture, self.level, self.spread, np.float32(gain), np.float32(lift), self._round)
+
+
+@kernel
+def _median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
+    """The spread is half the range between the quartiles."""
+    count, rows, columns = stack.shape
+    level, spread = np.empty((rows, columns), np.uint16), np.empty((rows, columns), np.uint16)
+    for y in range(rows):
+        line = stack[:, y].copy()
+        for turn in range(count):  # sorts all the row's pixels at once
+            for n in range(turn % 2, count - 1, 2):
+                low, high = np.minimum(line[n], line[n + 1]), np.maximum(line[n], line[n + 1])
+                line[n], line[n + 1] = low, high
+        middle = line[count // 3 : count - count // 3]
+        level[y] = middle.sum(axis=0) * FINE // len(middle)
+        spread[y] = (line[count - 1 - count // 4].astype(np.int32) - line[count // 4]) * (FINE // 2)
+    return level, spread
+
+
+@kernel
+def _fit_lighting(seen: NDArray[np.float64], known: NDArray[np.float64]) -> tuple[float, float, float]:
+    gain, lift = 1.0, np.median(seen - known)
+    for _ in range(2):
+        off = np.abs(seen - gain * known - lift)
+        usual = off <= 3 * np.median(off) + 1.5
+        x, y = known[usual], seen[usual]
+        gain = (np.mean((x - x.mean()) * (y - y.mean())) + 1) / (x.var() + 1)  # 1 for a blank wall
+        lift = y.mean() - gain * x.mean()
+    return gain, lift, np.quantile(np.abs(seen - gain * known - lift), 0.9) / 1.645
+
+
+@kernel
+def _learn(picture: Picture, level: Levels, spread: Levels, gain: np.float32, lift: np.float32, first: int) -> None:
+    fine, most, rate = np.float32(FINE), np.float32(FINE), np.float32(1 / 8)
+    for y in range(first, len(picture), _ROUNDS):
+        seen, known, usual = picture[y], level[y], spread[y]
+        for x in range(len(seen)):
+            off = (np.float32(seen[x]) - lift) * fine - np.float32(known[x]) * gain
+            known[x] = np.uint16(
+                min(max(np.float32(known[x]) + min(max(off * rate, -most), most), np.float32(0)), np.float32(65535))
+            )
+            was = np.float32(usual[x])
+            usual[x] = np.uint16(was + (min(abs(off), was + was + most) - was) * rate * rate * np.float32(2))

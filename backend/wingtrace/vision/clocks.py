@@ -1,0 +1,191 @@
+"""Sets each camera's clock by the geometry, starting from what the sound, a flash or the user suggests."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from wingtrace.errors import InputError, listed
+from wingtrace.vision.bundle import Freedom, Knowledge, adjust
+from wingtrace.vision.calibration import MOST_POINTS, thinned
+from wingtrace.vision.matching import match
+from wingtrace.vision.pairing import Pairing, Side, find_pairing
+from wingtrace.vision.rig import Camera
+from wingtrace.vision.views import View
+
+_SOUND_REACH_S = 0.085
+"""Sound takes this long over 30 m."""
+BLIND_REACH_S = 3.0
+_MOST_DRIFT = 2e-4
+_MOST_CHAINS = 40
+_PARTNERS = 3
+
+
+@dataclass(frozen=True)
+class Timing:
+    suggest: Callable[[int, int], Sequence[Sequence[float]]]
+    """For two cameras, lists of times on the first's own clock at which the second may start; the best list first."""
+    exact: bool = False
+    """The first suggestion is right as it is."""
+    heard: bool = True
+    """Whether the suggestions come from anything. If not, they are only what is usual."""
+
+    def likeliest(self, camera: int) -> float:
+        return next((offset for offsets in self.suggest(0, camera) for offset in offsets), 0) if camera else 0
+
+    @property
+    def freedom(self) -> Freedom:
+        moving = not self.exact
+        return Freedom(offset_s=0.05 * moving, drift=3e-5 * moving, readout_s=0.015)
+
+
+def set_clocks(
+    views: Sequence[View], cameras: Sequence[Camera], timing: Timing, tick_s: float, posed: bool, window_s: float
+) -> tuple[list[Camera], dict[tuple[int, int], Pairing], tuple[float, float]]:
+    """Joins the cameras one by one to those that have their clocks, by the first camera's busiest period."""
+    cameras, timed, pairings = list(cameras), [0], {}
+    period = busiest(views[0], window_s)
+    while waiting := [index for index in range(len(cameras)) if index not in timed]:
+        # Searching blind is slow, so it is the last resort.
+        attempts = ((blind, new) for blind in (False, True)[: 2 - timing.exact] for new in waiting)
+        found = next(
+            (
+                (new, links)
+                for blind, new in attempts
+                if (links := _links(views, cameras, timed, new, timing, tick_s, posed, period, blind))
+            ),
+            None,
+        )
+        if not found:
+            raise _adrift(views, waiting, timing, posed)
+        new, links = found
+        best = max(links.values(), key=lambda pairing: pairing.score)
+        cameras[new] = cameras[new].model_copy(update={"clock": best.clock})
+        pairings |= {
+            (old, new): one for old, one in links.items() if abs(one.clock.offset_s - best.clock.offset_s) < 0.05
+        }
+        timed.append(new)
+    return cameras, pairings, period
+
+
+def _links(
+    views: Sequence[View],
+    cameras: Sequence[Camera],
+    timed: Sequence[int],
+    new: int,
+    timing: Timing,
+    tick_s: float,
+    posed: bool,
+    period: tuple[float, float],
+    blind: bool,
+) -> dict[int, Pairing]:
+    links: dict[int, Pairing] = {}
+    for old in timed:
+        clock = cameras[old].clock
+        first = Side(_longest(views[old].between(*clock.own(np.array(period)))), cameras[old])
+        lists = [[clock.common(np.array(own)).item() for own in offsets] for offsets in timing.suggest(old, new)]
+        searches = [(offsets, 0 if timing.exact else _SOUND_REACH_S) for offsets in lists if offsets]
+        if links:
+            searches = [([max(links.values(), key=lambda one: one.score).clock.offset_s], 0)]
+        elif blind:
+            searches = [([clock.offset_s], BLIND_REACH_S)]
+        for offsets, reach in searches:
+            trials = []
+            for offset in offsets:
+                second = Side(
+                    _longest(views[new].between(period[0] - offset - reach, period[1] - offset + reach)), cameras[new]
+                )
+                trials += filter(None, [find_pairing(first, second, tick_s, [offset], reach, posed)])
+                if trials and trials[-1].is_sure and trials[-1].share > 0.8:
+                    break
+            if sure := [trial for trial in trials if trial.is_sure]:
+                links[old] = max(sure, key=lambda trial: trial.score)
+                break
+        if len(links) == _PARTNERS:
+            break
+    return links
+
+
+def _adrift(views: Sequence[View], waiting: Sequence[int], timing: Timing, posed: bool) -> InputError:
+    names = listed([views[index].name for index in waiting])
+    if still := [view.name for view in views if (view["chain"] >= 0).sum() < 30]:
+        return InputError(
+            f"Almost nothing moves in {listed(still)}. Check its aim and its lighting, raise `sensitivity`, or leave it out."
+        )
+    moved = (
+        "it was moved since the rig was calibrated"
+        if posed
+        else "its lens is the wrong one, stabilisation was on, or it was moved"
+    )
+    if timing.exact:
+        return InputError(
+            f"What {names} sees agrees with no other camera. Either it is not in step, so use sync=auto, or {moved}."
+        )
+    if not timing.heard or not any(
+        offsets for old in range(len(views)) for new in waiting if old != new for offsets in timing.suggest(old, new)
+    ):
+        return InputError(
+            f"{names} shares no sound or flash with the other cameras, and its movements match theirs at no offset up to "
+            f"{BLIND_REACH_S:g} s. Give `offsets_s`, and next time clap where all can hear. Or else {moved}."
+        )
+    return InputError(
+        f"What {names} sees agrees with no other camera at the offsets that the sound or a flash suggests. Give "
+        f"`offsets_s` if they share neither, and check that it is of the same recording. Or else {moved}."
+    )
+
+
+def busiest(view: View, window_s: float, start: float = 0, end: float = np.inf) -> tuple[float, float]:
+    """The period on its own clock in which most is moving."""
+    times = view.times[(view["chain"] >= 0) & (view.times >= start) & (view.times < end)]
+    if not len(times):
+        return start, start + window_s
+    first = int((np.searchsorted(times, times + window_s) - np.arange(len(times))).argmax())
+    return float(times[first]) - 1, float(times[first]) + window_s
+
+
+def _longest(view: View) -> View:
+    chain = view["chain"]
+    lengths = np.bincount(chain[chain >= 0], np.sqrt(np.abs(view["contrast"]))[chain >= 0])
+    return view.linked_only(pl.col("chain").is_in(np.argsort(-lengths)[:_MOST_CHAINS].tolist()))
+
+
+def follow_drift(
+    views: Sequence[View], cameras: Sequence[Camera], period: tuple[float, float], tick_s: float
+) -> list[Camera]:
+    """Works outward from the period that the clocks are right for, since an hour can put them frames apart."""
+    cameras, middle, sure = list(cameras), sum(period) / 2, (period[1] - period[0]) / 2
+    marks: list[list[tuple[float, float]]] = [
+        [(camera.clock.own(np.array(middle)).item(), middle)] for camera in cameras
+    ]
+    reach, length = max(sure, 20), max(view.duration_s for view in views)
+    while reach < length:
+        for start, end in ((middle + reach, middle + 2 * reach), (middle - 2 * reach, middle - reach)):
+            window = busiest(views[0], 15, start, end)
+            first, moment = Side(_longest(views[0].between(*window)), cameras[0]), sum(window) / 2
+            for index in range(1, len(cameras)) if end > 0 and len(first.view.table) else ():
+                clock, far = cameras[index].clock, max(abs(common - middle) for _, common in marks[index])
+                doubt = 0.02 + _MOST_DRIFT * abs(moment - middle) * min(1, 20 / (far + 1e-9))
+                second = Side(_longest(views[index].between(*clock.own(np.array(window)))), cameras[index])
+                found = find_pairing(first, second, tick_s, [clock.offset_s], doubt, posed=True)
+                if found and found.is_sure:
+                    marks[index].append((found.clock.own(np.array(moment)).item(), moment))
+                    rate, offset = np.polyfit(*np.array(marks[index]).T, 1)
+                    clock = clock.model_copy(update={"offset_s": float(offset), "drift": float(rate - 1)})
+                    cameras[index] = cameras[index].model_copy(update={"clock": clock})
+        reach *= 2
+    return cameras
+
+
+def tune_clocks(
+    views: Sequence[View], cameras: Sequence[Camera], known: Knowledge, freedom: Freedom, tick_s: float
+) -> list[Camera]:
+    """Below a frame, by everything that the placed cameras agree on."""
+    matches = match(views, cameras, tick_s)
+    seen = matches.seen[(np.bincount(matches.fragment)[matches.fragment] * tick_s >= 0.2)[matches.seen.point]]
+    if len(seen) < 60 or freedom == Freedom():
+        return list(cameras)
+    seen = thinned(seen, known := replace(known, given=cameras, tapes=()), MOST_POINTS)
+    seen = replace(seen, point=np.unique(seen.point, return_inverse=True)[1])
+    fit = adjust(cameras, seen.triangulate(cameras, seen.point.max() + 1), seen, replace(freedom, pose=0), known)
+    return [old.model_copy(update={"clock": new.clock}) for old, new in zip(cameras, fit.cameras, strict=True)]

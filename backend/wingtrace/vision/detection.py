@@ -1,0 +1,92 @@
+"""Finds whatever moves in a stretch of one camera's frames."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice, pairwise
+
+import cv2
+import numpy as np
+import polars as pl
+
+from wingtrace.arrays import Floats, kernel
+from wingtrace.vision.background import FINE, Background
+from wingtrace.vision.blobs import AREA, CENTRE_U, CENTRE_V, COLUMNS, CONTRAST, find_blobs
+from wingtrace.vision.recording import Picture, Stream
+from wingtrace.vision.steadiness import Reference
+
+STRETCH_FRAMES = 3600
+MOST_IN_A_FRAME = 300
+_LEARNING_FRAMES, _LEARNING_STEP = 45, 4
+_NOISES, _LEAST_CONTRAST = 6.0, 4.0
+_CHANGED_SHARE, _CHANGED_FRAMES = 0.2, 12
+_CHECK_EVERY = 20
+
+
+def stretches(stream: Stream) -> list[tuple[int, int]]:
+    """Parts that can be searched apart. None crosses into another chapter."""
+    ends = np.cumsum([0, *(chapter.frames for chapter in stream.info.chapters)])
+    cuts = [np.linspace(a, b, -((a - b) // STRETCH_FRAMES) + 1).astype(int).tolist() for a, b in pairwise(ends)]
+    return [pair for part in cuts for pair in pairwise(part)]
+
+
+def detect(
+    stream: Stream, start: int, end: int, sensitivity: float = 1, progress: Callable[[float], None] = lambda done: None
+) -> pl.DataFrame:
+    """A row for each blob, with frame and blobs.COLUMNS. Rows with no u are of the whole picture: its `brightening`
+    in grey levels wherever that is sudden, and now and then its `shift_px` from the middle of the footage."""
+    middle = stream.info.frames // 2
+    reference = Reference(smoothed(next(stream.pictures(middle, middle + 1))))
+    found, scenes = [], []
+    for frame, (picture, blobs, brightening) in enumerate(search(stream.pictures(start, end), sensitivity), start):
+        found.append(np.column_stack([np.full(len(blobs), frame), blobs]))
+        if abs(brightening) > 3:
+            scenes.append((frame, brightening, None))
+        if frame % _CHECK_EVERY == 0:
+            scenes.append((frame, None, reference.shift_px(picture)))
+            progress((frame - start) / (end - start))
+    table = pl.from_numpy(np.concatenate(found), ["frame", *COLUMNS], orient="row").cast(pl.Float32)
+    whole = pl.DataFrame(scenes, {"frame": pl.Int32, "brightening": pl.Float32, "shift_px": pl.Float32}, orient="row")
+    return pl.concat([table.cast({"frame": pl.Int32}), whole], how="diagonal")
+
+
+def smoothed(picture: Picture) -> Picture:
+    return np.asarray(cv2.GaussianBlur(picture, (3, 3), 0), np.uint8)
+
+
+def search(pictures: Iterable[Picture], sensitivity: float = 1) -> Iterator[tuple[Picture, Floats, float]]:
+    """Each picture, smoothed, with its blobs and by how much it is brighter than the one before."""
+    waiting = map(smoothed, pictures)
+    while first := list(islice(waiting, _LEARNING_FRAMES)):
+        background = Background(first[:: _LEARNING_STEP if len(first) > 20 else 1])
+        usual, before, changed = float(background.level[::8, ::8].mean()) / FINE, None, 0
+        seen, blobs = np.zeros_like(first[0]), np.empty((8 * MOST_IN_A_FRAME, len(COLUMNS)))
+        pixels = np.empty(int(_CHANGED_SHARE * seen.size) + 64, np.int32)
+        for number, picture in enumerate(chain(first, waiting)):
+            gain, lift, noise = background.lighting(picture)
+            least = max(_LEAST_CONTRAST, _NOISES * noise) / sensitivity
+            count, covered = find_blobs(
+                picture, background.level, background.spread, *np.float32([gain, lift, least]), seen, pixels, blobs
+            )
+            background.learn(picture, gain, lift)
+            brightness = gain * usual + lift
+            yield picture, _foremost(blobs[:count]), 0 if before is None else brightness - before
+            before = brightness
+            # After a change of light or a bump it learns afresh.
+            unlike = covered == seen.size or count == len(blobs) or noise > 8 + 3 * background.first_noise
+            changed = (changed + 1) * unlike
+            if changed > _CHANGED_FRAMES and number >= len(first):
+                break
+
+
+@kernel
+def _foremost(blobs: Floats) -> Floats:
+    """The strongest, without the faint specks that compression and shade leave around a strong one."""
+    strength = np.abs(blobs[:, CONTRAST]) * np.sqrt(blobs[:, AREA])
+    kept = blobs[np.argsort(-strength)[: 2 * MOST_IN_A_FRAME]]
+    keep = np.ones(len(kept), np.bool_)
+    for n in range(len(kept)):
+        reach = 4 + 1.2 * np.sqrt(kept[n, AREA])
+        for other in range(n + 1, len(kept) if keep[n] else 0):
+            faint = 3 * abs(kept[other, CONTRAST]) < abs(kept[n, CONTRAST])
+            apart = np.hypot(kept[other, CENTRE_U] - kept[n, CENTRE_U], kept[other, CENTRE_V] - kept[n, CENTRE_V])
+            keep[other] &= not (apart < reach and (faint or kept[other, CONTRAST] * kept[n, CONTRAST] < 0))
+    return kept[keep][:MOST_IN_A_FRAME]

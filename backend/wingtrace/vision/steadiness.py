@@ -1,0 +1,35 @@
+"""Whether a camera has stayed where it was."""
+
+import cv2
+import numpy as np
+
+from wingtrace.arrays import Floats
+from wingtrace.vision.recording import Picture
+
+_WIDTH = 480
+_SURE = 0.2
+
+
+class Reference:
+    """One view of the scene, against which others are measured."""
+
+    def __init__(self, picture: Picture) -> None:
+        self._shrink = max(1, round(picture.shape[1] / _WIDTH))
+        self._halves = self._cut(picture)
+        self._window = cv2.createHanningWindow(self._halves[0].shape[::-1], cv2.CV_32F)
+
+    def shift_px(self, picture: Picture) -> float:
+        """How far the scene has moved, by the half that shows it less; NaN if it is too dark or too changed to tell."""
+        pairs = zip(self._halves, self._cut(picture), strict=True)
+        found = [cv2.phaseCorrelate(known.copy(), seen, self._window) for known, seen in pairs]
+        shifts = [float(np.hypot(*shift)) for shift, response in found if response > _SURE]
+        return self._shrink * min(shifts) if shifts else np.nan
+
+    def _cut(self, picture: Picture) -> list[Floats]:
+        small = cv2.resize(picture, None, fx=1 / self._shrink, fy=1 / self._shrink, interpolation=cv2.INTER_AREA)
+        # Only sizes that the transform need not pad, and even ones, which it centres exactly.
+        rows, half = (
+            max(n for n in range(2, most + 1, 2) if cv2.getOptimalDFTSize(n) == n)
+            for most in (len(small), small.shape[1] // 2)
+        )
+        return [part.astype(np.float32) for part in (small[:rows, :half], small[:rows, -half:])]
