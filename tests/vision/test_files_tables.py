@@ -53,6 +53,9 @@ def test_distances_as_people_type_them(tmp_path, text):
         ("points", "title\n9\t4\t4\n1\t1\t5.5\n1\t2\t6.5\n", "2 of the 4 entries"),
         ("paths", "path,time_s,x,y\na,0,1,2\na,0,3,4\n", "two positions at 0 s"),
         ("paths", 'path,time_s,x,y\na,0,"1,234",2\na,1,3.5,4\n', "separators of thousands"),
+        ("points", 'frame,u,v\n980,1,2\n"1,000",1,2\n', "line 3 has '1,000'"),
+        ("paths", "pt1_X,pt1_Y,pt1_Z\n#DIV/0!,1,2\n1,2,3\n", "line 2 has '#DIV/0!'"),
+        ("paths", "path,time_s,x,y\na,0,1,2\nTotal,0,1,2\n", "line 3 is a row of totals"),
         ("paths", "path,frame,x,y\na,0,1,2\n", "frame rate is needed"),
         ("paths", "path,time_s,x (px),y (px)\na,0,1,2\n", "unit"),
     ],
@@ -110,6 +113,8 @@ def test_xypts_in_every_form(tmp_path):
     body = "NaN,NaN,NaN,NaN\n1.5,2,NaN,NaN\nNaN,NaN,NaN,NaN\n3,4,5,6\n"
     forms = [
         header + body,
+        f"{header}-,-,-,-\n{body}",
+        f"frame,{header[:-1]},note\n1,１.５,2,,,blurred\n3,3,4,5,6,\n",
         body,
         header.replace("pt1_cam", "Track 1_cam_").lower() + body.replace("NaN", "0"),
         (header + body).replace("NaN", "").replace(",", ";").replace(".", ","),
@@ -152,6 +157,17 @@ def test_a_selfcal_folder_with_lenses(tmp_path):
     assert (lens.fx, lens.width, lens.distortion) == (200, 752, (-0.3, 0.1, 0, 0.002))
 
 
+def test_spreadsheets(tmp_path):
+    def sheet(**columns):
+        pl.DataFrame(columns).write_excel(tmp_path / "a.xlsx")
+        return tmp_path / "a.xlsx"
+
+    assert read("distances", sheet(camera_a=[1], camera_b=[2], cm=[350])).tapes[0].metres == 3.5
+    assert read("points", sheet(frame=[4], camera=[2], u=[1.5], v=[3])).table.rows() == [(4, "2", None, 1.5, 3)]
+    clicked = sheet(pt1_X=[1, None, 4], pt1_Y=[2, None, 5], pt1_Z=[3, None, 6])
+    assert read("paths", clicked, fps=2).table.rows() == [("pt1", 0, 1, 2, 3, 0), ("pt1", 1, 4, 5, 6, 2)]
+
+
 def test_real_paths():
     sizes = {"group_open": 121, "group_obstacles": 100, "lone_open": 37, "lone_obstacles": 41, "pairs": 20, "paths": 14}
     found = {file.stem: read("paths", file).table for file in shared("data/paths").glob("*/*.csv")}
@@ -186,7 +202,7 @@ def test_dropped_files_are_sorted_by_their_look(tmp_path):
         "points": {"c1.csv": "frame,x,y\n1,2,3\n", "c2.csv": "frame,x,y\n1,2,3\n"},
         "paths": {"p.csv": "path,time_s,x,y,z\na,0,1,2,3\n"},
         "sensors": {"s.csv": "time,x,y,z\n2021-06-01 10:00,1,2,3\n"},
-        "shapes": {"area.json": '{"type": "Point", "coordinates": [1, 2]}'},
+        "shapes": {"area.json": '{"type": "FeatureCollection", "features": [{"properties": {"fx": 1}}]}'},
         "tracks": {
             "t.csv": "path,frame,time,lon,lat,x,y\na,1,2021-06-01 10:00,1,2,3,4\n",
             "utm.csv": "path,time,x,y\na,2021-06-01 10:00,500000,4000000\n",

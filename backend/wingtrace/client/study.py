@@ -151,7 +151,7 @@ class Study:
             found = list_files(_as_paths(files, Path(scratch) / kind))
             shared = Counter(path.name for path, _ in found)
             total = sum(path.stat().st_size for path, _ in found)
-            root = os.path.commonpath([path.absolute().parent for path, _ in found] or [scratch])
+            root = os.path.commonpath([path.absolute().parent for path, _ in found] or [Path(scratch)])
             ids, loose = [], []
             try:
                 with self._connection.bar("Uploading", total, unit="B", unit_scale=True) as bar:

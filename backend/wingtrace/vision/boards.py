@@ -74,7 +74,7 @@ class Charuco:
         corners, ids, *_ = cv2.aruco.CharucoDetector(pattern := self.pattern()).detectBoard(picture)
         if ids is None or len(ids) < _FEWEST_CORNERS:
             return None
-        board = np.asarray(pattern.getChessboardCorners())[ids.ravel(), :2]
+        board = np.asarray(pattern.getChessboardCorners())[np.asarray(ids, int).ravel(), :2]
         if min(len(np.unique(axis)) for axis in board.T) < 3:
             return None
         return _refined(name, picture, board, np.reshape(corners, (-1, 2)), (1 - self.marker) / 2)
@@ -124,7 +124,7 @@ def _identify_charuco(pictures: Sequence[Picture]) -> Charuco | None:
 def _squares(ids: Ints, columns: int, legacy: bool) -> Floats:
     """The column and row of each marker. They fill the white squares row by row."""
     row, column = np.divmod(np.arange(2 * (ids.max() + 1) + 2 * columns), columns)
-    return np.column_stack([column, row])[(row + column + legacy) % 2 == 1][ids].astype(float)
+    return np.asarray(np.column_stack([column, row])[(row + column + legacy) % 2 == 1][ids], float)
 
 
 def _layout_fit(corners: Floats, ids: Ints, columns: int, legacy: bool) -> tuple[float, float]:

@@ -157,7 +157,7 @@ def _fit_from(views: list[View], width: int, height: int, model: Model, focal: f
         distortion=tuple(terms.ravel()[:count].tolist()),
     )
     poses = Rotation.from_rotvec(np.reshape(turns, (-1, 3))).as_matrix()
-    misses = [
+    misses: list[Floats] = [
         view.pixels - project(lens.numbers, board @ pose.T + shift.ravel())
         for view, board, pose, shift in zip(views, boards, poses, shifts, strict=True)
     ]

@@ -60,12 +60,12 @@ def upside_down(terms: Sequence[float]) -> list[float]:
 
 
 def read_mode(rows: Rows, options: LensOptions, notes: list[str]) -> Lens:
-    modes = {row[0]: row[1:] for row in rows if len(row) > 11 and row[0] and is_numeric(row[1:])}
+    modes = {row[0]: line for line, row in enumerate(rows) if len(row) > 11 and row[0] and is_numeric(row[1:])}
     mode = find_column(list(modes), options.mode) if options.mode else next(iter(modes)) if len(modes) == 1 else None
     if mode is None:
         problem = f"it has no mode '{options.mode}'." if options.mode else "it holds the lenses of several modes."
         raise Question(f"{problem} Which one was filmed in?", "mode", {name: name for name in modes})
-    values = numbers_in([modes[mode]]).values[0]
+    values = numbers_in([*[[]] * modes[mode], rows[modes[mode]][1:]]).values[0]
     width, height = round(values[1]), round(values[2])
     if "(fisheye)" in mode.lower():
         return _fitted(mode, width, height, *_scaramuzza(values), notes)

@@ -47,12 +47,12 @@ def _read(source: Source, unit: Unit | None) -> list[Tape]:
             names, start = [], start - 1  # it names a camera, so it is a faulty row and no header
     unit = (unit_in(names[columns[2]]) if names else None) or unit
     units = column_like(names, "units?")
-    tapes = []
+    tapes: list[Tape] = []
     for line, row in rows[start:]:
         row = row + [""] * (max(len(names), columns[2] + 1) - len(row))
         a, b, length = (row[index] for index in columns)
-        if not a and not b and not tapes and (below := unit_in(length)):
-            unit = below
+        if {a, b} <= {"", "-"} and not tapes and not re.search(r"\d", length):  # a row of units
+            unit = unit_in(length) or unit
             continue
         if any(row[max(len(names), columns[2] + 1) :]):
             raise InputError(f"line {line} has more fields than the header. Write 12.95, not 12,95, between commas.")

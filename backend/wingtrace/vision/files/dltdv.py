@@ -13,7 +13,7 @@ from wingtrace.arrays import Floats, Ints
 from wingtrace.errors import InputError, Question
 from wingtrace.tables.sources import Source
 from wingtrace.vision.files.argus import Rows
-from wingtrace.vision.files.text import is_numeric, numbers_in, rows_of
+from wingtrace.vision.files.text import FRAME, column_like, is_numeric, numbers_in, rows_of
 
 _XY = re.compile(r"(?i)#?\s*(.+?)[\W_]*cam[\W_]*(\d+)[\W_]*([xy])")
 _XYZ = re.compile(r"(?i)#?\s*(.+?)[\W_]+([xyz])")
@@ -35,9 +35,8 @@ def names_xypts(names: Sequence[str]) -> bool:
 
 
 def names_xyzpts(names: Sequence[str]) -> bool:
-    """Every column is a point's. Only DLTdv's own names tell it from a table of sensors."""
-    named = [name for name in names if name]
-    return len(named) >= 3 and all(map(_XYZ.fullmatch, named)) and not names_xypts(named)
+    points = sum(bool(_XYZ.fullmatch(name)) for name in names)
+    return points >= max(3, sum(map(bool, names)) - 2) and not names_xypts(names)
 
 
 def names_companion(names: Sequence[str]) -> bool:
@@ -97,6 +96,10 @@ def offsets_note(source: Source) -> list[str]:
 
 def _cells(source: Source) -> Cells:
     rows = rows_of(source, limits.WIDE_FILE_BYTES)
+    if header := next((row for row in rows[:50] if names_xypts(row) or names_xyzpts(row)), None):
+        others = [n for n, name in enumerate(header) if name and not (_XY.fullmatch(name) or _XYZ.fullmatch(name))]
+        if notes := {n for n in others if not column_like([header[n]], FRAME)}:
+            rows = [[cell for n, cell in enumerate(row) if n not in notes] for row in rows]
     grid = numbers_in(rows, lambda row: names_xypts(row) or names_xyzpts(row) or names_companion(row))
     values = grid.values
     # A sparse file has a title, then the counts of its rows, columns and entries, and then those entries.
@@ -108,7 +111,12 @@ def _cells(source: Source) -> Cells:
             raise InputError(f"it has more than {limits.WIDE_FILE_COLUMNS:,} columns, which is the limit.")
         return Cells([], int(width), entries[:, 0].astype(int) - 1, entries[:, 1].astype(int) - 1, entries[:, 2])
     at_rows, at_columns = np.nonzero(~np.isnan(values))
-    return Cells(grid.names, values.shape[1], at_rows, at_columns, values[at_rows, at_columns])
+    frames = at_rows
+    if frame := column_like(grid.names, FRAME):  # someone has added it, perhaps to leave out rows
+        if not ((stated := values[at_rows, grid.names.index(frame)]) % 1 == 0).all():
+            raise InputError(f"its column '{frame}' is not a whole number in every row. Mend or remove it.")
+        frames = stated.astype(int)
+    return Cells(grid.names, values.shape[1], frames, at_columns, values[at_rows, at_columns])
 
 
 def _long(cells: Cells, labels: Sequence[tuple[str, ...] | None], keys: list[str], axes: str) -> pl.DataFrame:

@@ -26,7 +26,7 @@ def read_lenses(sources: Sequence[Source], options: LensOptions) -> Lenses:
     found = read_each(sources, lambda source: _read(source, options, notes), "a lens")
     if len(found) == 1:
         ((source, lenses),) = found.items()
-        return Lenses(lenses={name or source.stem: lens for name, lens in lenses.items()}, notes=notes)
+        return Lenses(lenses={name or source.stem: lenses[name] for name in natural_order(lenses)}, notes=notes)
     stems = Counter(source.stem for source in found)
     named = [
         (name if len(lenses) > 1 else _name_of(source, name, stems[source.stem] > 1), lens)

@@ -13,7 +13,7 @@ from wingtrace.vision.files.distances import names_distances
 from wingtrace.vision.files.paths import PATH, names_paths
 from wingtrace.vision.files.photos import PICTURES
 from wingtrace.vision.files.point_tables import CAMERA, names_points, pixel_columns
-from wingtrace.vision.files.text import FRAME, column_like, head_rows, head_text
+from wingtrace.vision.files.text import FRAME, column_like, head_rows, head_text, is_numeric
 from wingtrace.vision.gopro import SIDE_FILES
 from wingtrace.vision.read_recording import is_video
 
@@ -31,7 +31,7 @@ def groups_of(sources: Sequence[Source]) -> dict[Source, Group]:
         folder = PurePosixPath(source.name).parent
         if is_video(source) or path.suffix in SIDE_FILES:
             groups[source] = "recording", ()
-        elif path.suffix in PICTURES:
+        elif path.suffix in PICTURES and not path.suffix.startswith(".tif"):  # that may be a map
             groups[source] = "photos", ()
         elif folder in folders and (path.suffix in (".dat", ".rad", ".cfg") or path.name == "camera_order.txt"):
             groups[source] = "points", (str(folder), selfcal.POINTS)
@@ -61,6 +61,8 @@ def _by_content(source: Source) -> Group | None:
     if is_bare and source.stem.lower().endswith("pts"):
         return "points", (trial,)
     for index, row in enumerate(rows):
+        if is_numeric(row):
+            continue
         if any(axis_rank(name, "lat") in (0, 1) for name in row):
             return None
         if group := _by_headings(row, trial, part):

@@ -1,5 +1,6 @@
 """Reads paths: a table with a row for each position, or DLTdv's xyzpts."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -86,7 +87,9 @@ def _read_table(source: Source, options: PathOptions, notes: list[str]) -> pl.Da
         time = None
     when = text.filled(table, text.seconds(table, time) if time else text.frames(table, frame), placed)
     who = next((name for pattern in (PATH, *_OTHER_NAMES) if (name := column_like(names, pattern))), None)
-    path = text.filled(table, table.cells[who], placed) if who else source.stem
+    path = text.filled(table, table.cells[who], placed).str.normalize("NFC") if who else source.stem
+    if who and len(placed) > 1 and re.fullmatch("(?i)total|sum|mean|average", table.cells[who][-1] or ""):
+        raise InputError(f"line {table.lines[-1]} is a row of totals, and no position. Remove it.")
     pair = column_like(names, "pair(id)?")
     used = {who, time, *axes.values()}
     others = {name: table.cells[name] for name in names if name not in used and bare(name) not in ("path", "times")}

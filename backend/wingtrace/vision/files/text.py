@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
@@ -86,7 +87,7 @@ def _encoding(source: Source) -> str:
 
 
 def _split(lines: list[str]) -> list[list[str]]:
-    lines = ["" if line.startswith("sep=") else line for line in lines]
+    lines = ["" if line.startswith("sep=") else unicodedata.normalize("NFKC", line) for line in lines]
     sample = [line for line in lines[:200] if line.strip() and not line.startswith("#")]
     # Commas come last, as they can be decimal marks.
     separator = next((one for one in "\t;|," if 2 * sum(one in line for line in sample) > len(sample)), " ")
@@ -120,7 +121,12 @@ def numbers_in(
     start = max((index + 1 for index in range(first) if any(rows[index])), default=0)
     if header is not None and any(re.search(r"\d", cell) for row in rows[header + 1 : start] for cell in row):
         start = header + 1  # a faulty first row is not one of units
-    data = [(line, row) for line, row in enumerate(rows[start:], start + 1) if row and not row[0].startswith("#")]
+    data = [(line, row) for line, row in enumerate(rows[start:], start + 1) if row and not row[0].startswith("# ")]
+    # An empty row is a frame in which nothing is seen, unless it follows a title or the file writes NaN for that.
+    if any("NaN" in row for _, row in data):
+        data = [(line, row) for line, row in data if set(row) - {"", "-"}]
+    elif start and header is None:
+        data = [(line, row) for line, row in data if line > first]
     names = list(rows[header]) if header is not None else []
     width = max(
         max((index + 1 for index, cell in enumerate(row) if cell), default=0)
@@ -192,10 +198,14 @@ def _floats(text: pl.Series, lines: pl.Series) -> pl.Series:
     values = to_float(text)
     if len(odd := (values.is_null() & text.is_not_null()).arg_true()):
         raise InputError(f"line {lines[odd[0]]} has '{text[odd[0]]:.40}' where a number belongs. Mend or empty it.")
-    if (commas := text.str.contains(",", literal=True)).any() and text.str.contains(".", literal=True).any():
-        at = commas.arg_true()[0]
-        raise InputError(
-            f"line {lines[at]} has '{text[at]}' among numbers with decimal points. Write them all the same way, "
-            "without separators of thousands."
-        )
+    commas = text.str.contains(",", literal=True).fill_null(False)
+    if commas.any():
+        # 1,024 among numbers like 980 is no decimal.
+        grouped = text.filter(commas).str.contains(r"^-?[1-9]\d?,\d{3}$").all() and (values.abs() >= 100).any()
+        if grouped or text.str.contains(".", literal=True).any():
+            at = commas.arg_true()[0]
+            raise InputError(
+                f"line {lines[at]} has '{text[at]}' among numbers without decimal commas. Write them all the same "
+                "way, without separators of thousands."
+            )
     return values
