@@ -21,6 +21,7 @@ from wingtrace.trajectory.sensors import Sensors
 router = APIRouter(prefix="/studies/{study_id}/datasets/{dataset_id}", tags=["playback"])
 
 _LIMIT_MS = 1e15
+_Degrees = Annotated[float, Field(ge=-1e5, le=1e5)]
 _GapSeconds = Annotated[float | None, Field(gt=0, le=1e10, description="Longer steps are gaps. Default: by animal.")]
 
 
@@ -112,7 +113,9 @@ def nearest_fix(
 
 
 class Lasso(BaseModel):
-    outline: list[tuple[float, float]] = Field(min_length=3, max_length=20_000, description="Longitudes and latitudes.")
+    outline: list[tuple[_Degrees, _Degrees]] = Field(
+        min_length=3, max_length=20_000, description="Longitudes and latitudes."
+    )
     animals: list[int]
 
 
