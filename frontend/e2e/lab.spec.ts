@@ -67,6 +67,14 @@ test("an invited colleague joins, and views what is shared", async ({ visitor, l
   await guest.getByRole("link", { name: /What weather did they meet/ }).click();
   await expect(guest.getByText("Repeat it in a notebook")).toBeVisible();
   await expect(button(guest, /^(Run|Delete)/)).toHaveCount(0);
+  await guest.getByRole("link", { name: "Flights", exact: true }).click();
+  await expect(button(guest, /^(Run|Add)/)).toHaveCount(0);
+  await guest.getByRole("link", { name: "Data", exact: true }).click();
+  await guest.getByRole("link", { name: "Watch" }).click();
+  await expect(guest.getByText(/^cam1 frame \d/)).toBeVisible();
+  await guest.keyboard.press("k");
+  await expect(button(guest, /^(Follow|Mask|Undo)/)).toHaveCount(0);
+  await expect(guest.getByText("Scroll to zoom")).toBeVisible();
   await button(guest, demo.name).click();
   await expect(guest.getByRole("menuitem")).toHaveText([demo.name, "New study…", "Import a study…", "Members…"]);
   await guest.getByRole("menuitem", { name: "Members…" }).click();

@@ -1,7 +1,9 @@
 import cv2
 import numpy as np
+import polars as pl
 import pytest
 
+from tests.filmed import film
 from tests.helpers import shared, write
 from wingtrace.demo.cave import Scene
 from wingtrace.vision.decoding import opened
@@ -92,3 +94,40 @@ def test_a_real_gopro_frame_carries_no_metadata(http, study):
         markers.add(header[1])
         header = header[2 + int.from_bytes(header[2:4]) :]
     assert markers == {0xE0, 0xDB, 0xC0, 0xC4}  # JFIF, the picture's size and its coding tables
+
+
+def test_a_result_is_drawn_where_its_cameras_saw_it_and_obeys_each_correction(http, study, tmp_path):
+    files, rig = film(tmp_path / "cave")
+    videos, rig = study.upload_videos(files), study.upload_rig(rig)
+
+    def run(*corrections):
+        if corrections:
+            study.edits.correct(videos, list(corrections))
+        job = study.run("flights", videos=videos, rig=rig, sync="none")
+        return job.wait().tables, f"/api/studies/{study.id}/jobs/{job.id}/review"
+
+    def marks(camera, kind):
+        return pl.DataFrame(seen[camera][kind]).drop_nulls().with_columns(time_s=pl.col("frame") / 30)
+
+    tables, review = run()
+    seen = http.get(f"{review}/sightings?start=0&end=9").json()
+    for camera in seen:
+        both = marks(camera, "detections").join(marks(camera, "reprojections"), on=["frame", "path"])
+        assert len(both) > 10 and (both["u"] - both["u_right"]).abs().median() < 1
+    rings = marks("cam1", "reprojections").with_columns(camera=pl.lit("cam1")).to_dicts()
+    early, middle, late = (rings[len(rings) * n // 4] for n in (1, 2, 3))
+    (curve,) = http.get(f"{review}/epipolar", params=middle).json()["cam2"]
+    there = marks("cam2", "reprojections").filter(frame=middle["frame"]).select("u", "v").row(0)
+    assert np.linalg.norm(np.array(curve) - there, axis=1).min() < 2
+    assert [one["reason"] for one in http.get(f"{review}/doubts").json()] == list(tables["doubts"]["reason"])
+    assert http.get(f"{review}/sightings?start=0&end=3600").status_code == 422
+
+    join = early | {"action": "join"} | {f"to_{key}": value for key, value in late.items()}
+    moved = early | {"action": "move", "to_u": 7, "to_v": 8}
+    mask = {"action": "mask", "camera": "cam3", "outline": "-1 -1 999 -1 999 999 -1 999"}
+    tables, _ = run(middle | {"action": "split"}, join, moved, middle | {"action": "delete"}, mask)
+    first = tables["detections"].query("camera == 'cam1'").set_index("frame")
+    assert (len(tables["flights"]), set(tables["detections"]["camera"])) == (1, {"cam1", "cam2"})
+    assert list(first.loc[early["frame"], ["u", "v"]]) == [7, 8] and middle["frame"] not in first.index
+    tables, review = run(late | {"action": "remove"})
+    assert (http.get(review).json()["paths"], len(tables["edits_corrections"])) == (0, 6)

@@ -3,6 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from harness.deployment import Deployment, Person
+from tests.filmed import film
 from tests.stored.sample import fill
 
 
@@ -19,11 +20,12 @@ class Sample:
         with self.owner.http() as http:
             root = f"/api/studies/{self.study.id}"
             datasets = {one["kind"]: one for one in reversed(http.get(f"{root}/datasets").json())}
-            ranges = next(job for job in http.get(f"{root}/jobs").json() if job["name"] == "ranges")
+            jobs = {job["name"]: job["id"] for job in http.get(f"{root}/jobs").json()}
             return {kind: dataset["id"] for kind, dataset in datasets.items()} | {
                 "study_id": self.study.id,
                 "file_id": datasets["tracks"]["files"][0]["id"],
-                "job_id": ranges["id"],
+                "job_id": jobs["ranges"],
+                "flights": jobs["flights"],
                 "row_id": http.get(f"{root}/animals").json()[0]["id"],
                 "stroke": http.get(f"{root}/labels").json()[0]["stroke"],
                 "item_id": datasets["grid"]["id"],
@@ -46,6 +48,8 @@ def sample(server, tmp_path_factory):
     owner = server.invite("sample-owner")
     study = fill(owner.lab(), tmp_path_factory.mktemp("sample"))
     study.run("ranges", tracks=study.datasets()[0]).wait()
+    videos, rig = film(tmp_path_factory.mktemp("filmed") / "cave")
+    study.run("flights", videos=study.upload_videos(videos), rig=study.upload_rig(rig), sync="none").wait()
     return Sample(server, owner, study)
 
 

@@ -23,7 +23,7 @@ def test_a_study_comes_back_the_same_and_can_be_worked_on(sample, archive):
     assert there == without_ids(answers(sample.owner.http(), [sample.study.id]))
     trips = next(one for one in study.datasets() if one.name.startswith("in trips"))
     assert study.run("fixes", tracks=trips).wait().summary["individuals"] == 3  # so its trips have not expired
-    assert len(list((sample.server.data / "studies" / study.id).glob("files/*"))) == 5
+    assert len(list((sample.server.data / "studies" / study.id).glob("files/*"))) == 11
 
 
 def test_it_opens_without_wingtrace(sample, archive):

@@ -27,6 +27,9 @@ QUERIES = {
     "strip.png": "tiles=0.0",
     "strip.f32": "tiles=0.0",
     "value": "lon=10&lat=-40",
+    "frame.jpg": "camera=cam1",
+    "frame-times": "camera=cam1",
+    "epipolar": "camera=cam1&u=200&v=100",
 }
 
 
@@ -36,9 +39,11 @@ def least_role(method, path):
 
 
 def call(http, method, path, ids):
-    kinds = {"/layers/": "grid", "/sensor.": "sensors", "/shapes.": "shapes", "": "tracks"}
+    kinds = {"/layers/": "grid", "/sensor.": "sensors", "/shapes.": "shapes", "/review": "paths"}
+    kinds |= dict.fromkeys(["/frame", "/follow", "/corrections"], "recording") | {"": "tracks"}
     ids = ids | {"dataset_id": ids[next(kind for part, kind in kinds.items() if part in path)]}
     ids |= {"table": "ranges"} if "/jobs/" in path else {}
+    ids |= {"job_id": ids["flights"]} if "/review" in path else {}
     address = f"{path.format(**ids)}?{QUERIES.get(path.rpartition('/')[2], '')}"
     body = {} if method in ("post", "put", "patch") else None
     return http.request(method, address, json=body, headers={"Tus-Resumable": "1.0.0"})
@@ -119,6 +124,8 @@ def test_ones_own_study_is_no_way_into_another(sample, people):
         assert http.post(f"{root}/imports", json={"files": [ids["file_id"]]}).status_code == 422
         assert http.post(f"{root}/archive", json={"file": ids["file_id"]}).status_code == 422
         http.post(f"{root}/uploads/discard", json=[ids["file_id"]])
+        corrections = f"/api/studies/{sample.study.id}/datasets/{ids['recording']}/corrections"
+        http.delete(f"{root}/corrections/{before[corrections][0]['stroke']}")
         http.delete(f"/api/me/tokens/{ids['token_id']}")
         folder = sample.server.data / "studies" / sample.study.id / "datasets" / ids["tracks"]
         for tracks in (ids["tracks"], str(folder), f"../../{sample.study.id}/datasets/{ids['tracks']}"):

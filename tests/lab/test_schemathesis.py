@@ -31,6 +31,11 @@ def test_no_request_is_answered_with_500(sample, deployment, tmp_path):
     def send(case):
         path = case.operation.path
         real = ids | {"dataset_id": ids["grid" if "/layers/" in path else chance.choice(["tracks"] * 4 + ["sensors"])]}
+        if "review" in case.operation.tags:
+            real |= {"dataset_id": ids["paths" if "/review" in path else "recording"], "job_id": ids["flights"]}
+            for part in (case.query, case.body):
+                if isinstance(part, dict) and "camera" in part:
+                    part["camera"] = "cam1"
         for name in case.path_parameters:  # mostly real, or every request would end at the first check
             if chance.random() < (0.97 if name.endswith("_id") else 0.7):
                 case.path_parameters[name] = real[name]

@@ -3,11 +3,13 @@
 import io
 import json
 import re
+from fractions import Fraction
 
 import numpy as np
 import polars as pl
 
 from tests.helpers import fixes_of, lon_lat_grid, write
+from wingtrace.demo.cave_video import write_video
 
 _DAY = np.concatenate([np.zeros(12), np.sin(np.linspace(0, np.pi, 24))])
 _AREA = {"type": "Polygon", "coordinates": [[[10.2, -41], [11, -41], [11, -39], [10.2, -39], [10.2, -41]]]}
@@ -37,9 +39,22 @@ def fill(lab, folder, name="Simulated sample"):
     study.edits.overrule(tracks.tables["fixes"].iloc[[20, 130]], use=False)
     study.edits.label("ada", "2021-06-01 02:00", "2021-06-01 09:00", "rest", author="Field team")
     study.edits.undo(study.edits.label("Bo", "2021-06-01 02:00", "2021-06-01 09:00", "slip"))
+    correct(study, folder)
     trips = study.run("trips", tracks=tracks).wait().datasets["in trips"]
     study.run("annotate", tracks=trips, grids=[grid]).wait()
     return study
+
+
+def correct(study, folder):
+    """Two cameras' worth of a few frames, with a correction and an undone one."""
+    for n in (1, 2):
+        pictures = (np.full((32, 48), 40 * n + frame, np.uint8) for frame in range(4))
+        write_video(folder / f"videos/cam{n}.mp4", pictures, None, (48, 32), Fraction(30))
+    videos = study.upload_videos(folder / "videos")
+    join = {"action": "join", "camera": "cam1", "time_s": 0, "u": 3, "v": 4}
+    join |= {"to_camera": "cam2", "to_time_s": 0.1, "to_u": 5.5, "to_v": 6}
+    study.edits.correct(videos, [join, {"action": "mask", "camera": "cam2", "outline": "0 0 9 0 9 9"}])
+    study.edits.undo(study.edits.correct(videos, [join | {"action": "add"}]))
 
 
 def answers(http, studies=None):
@@ -69,6 +84,10 @@ def answers(http, studies=None):
             tables = {"tracks": ["fixes", "rejected"], "sensors": ["samples"], "shapes": ["shapes"]}
             for table in tables.get(dataset["kind"], []):
                 keep_table(f"{path}/tables/{table}")
+            if dataset["kind"] == "recording":
+                keep(f"{path}/frame-times?camera=cam2")
+                for correction in keep(f"{path}/corrections"):
+                    del correction["mine"]
             for layer in dataset["layers"]:
                 keep(f"{path}/layers/{layer['id']}/value?lon=10&lat=-40&time=2021-06-02T00:00")
             for file in dataset["files"]:

@@ -8,7 +8,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from wingtrace.arrays import Floats
-from wingtrace.vision.rig import Camera, Clock, Triple
+from wingtrace.vision.rig import Camera, Clock, Triple, shutter_phase
 
 _MOST_POINTS = 30_000
 _BARS = 240
@@ -111,8 +111,8 @@ def reprojected(paths: pl.LazyFrame, camera: Camera, frames: range, times: Float
         if not len(during):
             continue
         pixels = camera.project(_at(common[during], time, places))
-        exposed = camera.clock.common(times[during], _phase(camera, pixels, rotation))
-        pixels = camera.project(_at(exposed, time, places))
+        phase = shutter_phase(pixels, (camera.lens.width, camera.lens.height), rotation).clip(0, 1)
+        pixels = camera.project(_at(camera.clock.common(times[during], phase), time, places))
         part = pl.DataFrame({"frame": frames.start + during, "u": pixels[:, 0], "v": pixels[:, 1], "path": name})
         parts.append(part.filter(camera.lens.shows(pixels)))
     return _marks(pl.concat(parts)) if parts else Marks(frame=[], u=[], v=[], path=[])
@@ -146,11 +146,6 @@ def _at(moments: Floats, time: Floats, places: Floats) -> Floats:
     after = np.clip(np.searchsorted(time, moments), 1, len(time) - 1)
     share = (moments - time[after - 1]) / (time[after] - time[after - 1])
     return np.asarray(places[after - 1] + share[:, None] * (places[after] - places[after - 1]))
-
-
-def _phase(camera: Camera, pixels: Floats, rotation: int) -> Floats:
-    across, down = np.clip(np.nan_to_num(pixels / [camera.lens.width, camera.lens.height], nan=0.5), 0, 1).T
-    return np.asarray((down, across, 1 - down, 1 - across)[rotation // 90 % 4])
 
 
 def _marks(table: pl.DataFrame) -> Marks:

@@ -14,6 +14,13 @@ Triple = tuple[float, float, float]
 RIG_FILE = "rig.json"
 
 
+def shutter_phase(uv: Floats, size: tuple[int, int], rotation: int) -> Floats:
+    """How far the rolling shutter has come at these pixels of a picture that was turned by `rotation` degrees."""
+    axis = 0 if rotation % 180 else 1
+    share = (uv[:, axis] + 0.5) / size[axis]
+    return 1 - share if rotation >= 180 else share
+
+
 class Clock(BaseModel):
     """From a camera's own time, which is 0 at its first frame, to the first camera's."""
 

@@ -14,7 +14,7 @@ export interface Orbit {
 
 /** In units of a pane's shorter side. */
 const FOCAL = 2;
-const FILLED = 0.84;
+const FILLED = 0.8;
 
 export const along = (from: Point, direction: Point, length: number) => from.map((x, n) => x + length * direction[n]);
 export const apart = (a: Point, b: Point) => Math.hypot(...along(a, b, -1));

@@ -23,6 +23,9 @@ export function pathColour(path: string): string {
   return CATEGORY_COLOURS[hash % CATEGORY_COLOURS.length];
 }
 
+/** Short enough to stand beside a flock. */
+export const pathLabel = (path: string) => path.replace(/^path ?(?=\d)/, "");
+
 const pointOf = ({ x, y, z }: Line, n: number): Point => [x[n], y[n], z[n]];
 
 /** Undefined if the path is more than `slack` from that time. */
@@ -50,7 +53,11 @@ export function pickLine(lines: Line[], project: Project, x: number, y: number) 
 export function drawSpace(context: CanvasRenderingContext2D, project: Project, space: Space) {
   const { lines, cameras, time, step, selected } = space;
   const [[low, high], ink] = [space.box, space.dark ? "#dee2e6" : "#343a40"];
-  Object.assign(context, { lineJoin: "round", lineCap: "round", font: "11px system-ui, sans-serif" });
+  Object.assign(context, {
+    lineJoin: "round",
+    lineCap: "round",
+    font: `11px ${getComputedStyle(context.canvas).fontFamily}`,
+  });
 
   function stroke(points: Point[], colour: string, alpha: number, width = 1) {
     Object.assign(context, { strokeStyle: colour, globalAlpha: alpha, lineWidth: width });
@@ -71,7 +78,9 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
     context.arc(...at, radius, 0, 2 * Math.PI);
     context.fill();
     context.fillStyle = ink;
-    context.fillText(name, at[0] + 7, at[1] - 6);
+    const cramped = at[0] + 7 + context.measureText(name).width > context.canvas.clientWidth;
+    context.textAlign = cramped ? "right" : "left";
+    context.fillText(name, at[0] + (cramped ? 0 : 7), at[1] - 8);
   }
 
   const plumb = (point: Point, colour: string) => stroke([point, [point[0], point[1], low[2]]], colour, 0.35);
@@ -102,6 +111,6 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
     const [from, to] = [time - TAIL_STEPS * step, time].map((moment) => lastAtMost(line.time_s, moment) + 1);
     stroke([...points.slice(from, to), head], colour, 1, chosen ? 4.5 : 3.5);
     plumb(head, colour);
-    mark(head, line.path, colour, chosen ? 6 : 4.5);
+    mark(head, pathLabel(line.path), colour, chosen ? 6 : 4.5);
   }
 }

@@ -79,7 +79,9 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
   const controls = (folded: boolean) =>
     fields
       .filter(
-        (field) => Boolean(field.expert) === folded && !(field.input && !choices(field, datasets, values)!.length),
+        (field) =>
+          Boolean(field.expert && !open.includes(field)) === folded &&
+          !(field.input && !choices(field, datasets, values)!.length),
       )
       .map((field) => (
         <Control

@@ -1,5 +1,5 @@
 import type { Analysis, Dataset, Job } from "../../api/types";
-import { VIDEO_KINDS } from "../../lib/inputs";
+import { areRivals, VIDEO_KINDS } from "../../lib/inputs";
 import { connectCode, python } from "../../lib/notebook";
 
 /** One parameter, as its JSON schema describes it. */
@@ -34,11 +34,14 @@ export function fieldsOf({ parameters }: Analysis): Field[] {
 export const isAboutVideo = (analysis: Analysis) =>
   fieldsOf(analysis).some(({ input }) => input && VIDEO_KINDS.includes(input));
 
-/** The optional inputs that the form offers openly, the first of each kind. */
-export const openInputs = (fields: Field[]) =>
-  fields
-    .filter(({ input, required, expert }) => input && !required && !expert)
+/** The optional inputs that the form offers openly: the plain ones, and any that can stand in for one of those. */
+export function openInputs(fields: Field[]): Field[] {
+  const optional = fields.filter(({ input, required }) => input && !required);
+  const plain = optional.filter(({ expert }) => !expert);
+  return optional
+    .filter((field) => !field.expert || plain.some(({ input }) => areRivals(input!, field.input!)))
     .filter(({ input }, n, open) => open.findIndex((other) => other.input === input) === n);
+}
 
 /** The notebook code that repeats a job. Someone with a login makes a token, and a laptop prints its own. */
 export function notebookCode(study: string, { name, parameters }: Job, hasLogin: boolean): string {

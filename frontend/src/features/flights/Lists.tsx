@@ -5,10 +5,11 @@ import { type ReactNode, useState } from "react";
 import { showError } from "../../api/queries";
 import { useCanEdit } from "../../api/roles";
 import type { JobDetail, StoredCorrection } from "../../api/types";
+import { Notes } from "../../components/DatasetFacts";
 import { Pending } from "../../components/Page";
 import { RowButton } from "../../components/RowButton";
 import { count } from "../../lib/format";
-import { pathColour } from "../../render/space";
+import { pathColour, pathLabel } from "../../render/space";
 import { stopFollowing } from "./following";
 import { doubtsQuery, undo } from "./queries";
 import { pauseAt, type Subject, useReview } from "./state";
@@ -19,13 +20,18 @@ const MOST_STROKES = 200;
 
 export function Lists({ subject }: { subject: Subject }) {
   const doubts = subject.job?.output.tables?.doubts;
+  const notes = (subject.job?.output.summary?.notes ?? []) as string[];
   const strokes = strokesOf(subject.corrections);
   return (
-    <Tabs defaultValue={doubts ? "doubts" : "corrections"} className="lists">
+    <Tabs defaultValue={doubts ? "doubts" : "corrections"} className="lists" styles={{ tab: { paddingInline: 10 } }}>
       <Tabs.List>
         {doubts && <Tabs.Tab value="doubts">Doubts ({doubts.rows.toLocaleString("en")})</Tabs.Tab>}
         {subject.recording && <Tabs.Tab value="corrections">Corrections ({strokes.length})</Tabs.Tab>}
+        {notes.length > 0 && <Tabs.Tab value="notes">Notes ({notes.length})</Tabs.Tab>}
       </Tabs.List>
+      <Tabs.Panel value="notes" px="xs" tabIndex={0}>
+        <Notes notes={notes} />
+      </Tabs.Panel>
       <Tabs.Panel value="doubts">{doubts && <Doubts review={subject.review!} table={doubts} />}</Tabs.Panel>
       <Tabs.Panel value="corrections">
         {!strokes.length && <Remark>None yet. They belong to the recording, and every later run uses them.</Remark>}
@@ -61,7 +67,7 @@ function Doubts({ review, table }: { review: string; table: NonNullable<JobDetai
           bg={n === visited ? "var(--mantine-primary-color-light)" : undefined}
           aria-current={n === visited}
           leftSection={<span className="path-dot" style={{ background: path === null ? "gray" : pathColour(path) }} />}
-          label={formatSeconds(time_s) + (path === null ? "" : `, path ${path}`)}
+          label={formatSeconds(time_s) + (path === null ? "" : `, path ${pathLabel(path)}`)}
           description={reason}
           onClick={() => {
             setVisited(n);

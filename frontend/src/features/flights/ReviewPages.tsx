@@ -7,7 +7,7 @@ import { useDatasets, useJob } from "../../api/queries";
 import { type Dataset, isActive } from "../../api/types";
 import { Empty } from "../../components/Empty";
 import { JobProgress } from "../../components/JobProgress";
-import { Pending } from "../../components/Page";
+import { Page, Pending } from "../../components/Page";
 import { correctionsQuery, overviewQuery, reviewOfPaths, reviewOfResult } from "./queries";
 import { Review } from "./Review";
 import type { Subject } from "./state";
@@ -42,9 +42,13 @@ export function ResultReview({ study, id }: Props) {
     );
   if (isActive(job))
     return (
-      <Narrow>
+      <Page
+        size={560}
+        title="Finding the flights"
+        text="The paths open here when they are ready. The run goes on if you leave."
+      >
         <JobProgress study={study} job={job} asOf={dataUpdatedAt} />
-      </Narrow>
+      </Page>
     );
   if (job.state !== "done") return <Nothing title="This run gave no paths" text={job.message || "It was cancelled."} />;
   const named = (key: string) => datasets.data.find((dataset) => dataset.id === job.parameters[key]);

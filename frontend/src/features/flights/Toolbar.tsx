@@ -18,7 +18,7 @@ const TOOLS: Record<Tool, [name: string, key: string, ...hints: string[]]> = {
   ],
   split: ["Split", "S", "Click a path's ring in the first frame in which it is another animal's."],
   join: ["Join", "J", "Click the ring of the first path.", "Step to the path that continues it, and click its ring."],
-  remove: ["Remove path", "R", "Click the ring of a path that is no animal's."],
+  remove: ["Remove", "R", "Click the ring of a path that is no animal's."],
   add: ["Add point", "A", "Click the animal. Then click it in another camera, where it lies on the blue curve."],
   move: ["Move point", "M", "Click the square of a detection that is misplaced.", "Click where it belongs."],
   delete: ["Delete point", "D", "Click the square of a detection that is no animal."],
@@ -69,7 +69,7 @@ export function Toolbar({ subject }: { subject: Subject }) {
         <Switch
           size="xs"
           ml="auto"
-          label="More contrast"
+          label="Contrast"
           checked={stretch}
           onChange={({ target }) => useReview.setState({ stretch: target.checked })}
         />

@@ -1,6 +1,7 @@
 import type { Correction } from "../../api/types";
 import type { Framed, Pixel } from "../../lib/picture";
-import { pathColour } from "../../render/space";
+import { clamp } from "../../lib/search";
+import { pathColour, pathLabel } from "../../render/space";
 import type { Camera } from "./timing";
 import { cornersOf, type Mark, type Seen } from "./tools";
 
@@ -25,8 +26,13 @@ const WORDS = { add: "", move: "", delete: "deleted", split: "split", join: "joi
 export function drawFrame(context: CanvasRenderingContext2D, camera: Camera, view: Framed, overlay: Overlay) {
   const { toPane, scale } = view;
   context.imageSmoothingEnabled = scale < 4;
-  context.drawImage(overlay.bitmap, ...toPane({ u: -0.5, v: -0.5 }), camera.width * scale, camera.height * scale);
-  Object.assign(context, { font: "600 11px system-ui, sans-serif", lineJoin: "round" });
+  const picture = [...toPane({ u: -0.5, v: -0.5 }), camera.width * scale, camera.height * scale] as const;
+  context.drawImage(overlay.bitmap, ...picture);
+  context.rect(...picture);
+  context.clip();
+  // Marks grow with the picture, so that they surround an animal rather than hide it.
+  const half = clamp(10 * scale, 5, 14);
+  Object.assign(context, { font: `600 11px ${getComputedStyle(context.canvas).fontFamily}`, lineJoin: "round" });
 
   /** With a dark edge, to show on any picture. */
   function stroke(colour: string, width: number, trace: () => void) {
@@ -54,8 +60,8 @@ export function drawFrame(context: CanvasRenderingContext2D, camera: Camera, vie
     });
   function label(at: Pixel, text: string, colour: string, dy: number) {
     const [x, y] = toPane(at);
-    Object.assign(context, { strokeStyle: "#000c", lineWidth: 3 }).strokeText(text, x + 12, y + dy);
-    Object.assign(context, { fillStyle: colour }).fillText(text, x + 12, y + dy);
+    Object.assign(context, { strokeStyle: "#000c", lineWidth: 3 }).strokeText(text, x + half + 7, y + dy);
+    Object.assign(context, { fillStyle: colour }).fillText(text, x + half + 7, y + dy);
   }
 
   for (const { outline } of overlay.corrections) {
@@ -69,14 +75,18 @@ export function drawFrame(context: CanvasRenderingContext2D, camera: Camera, vie
       curve.map(([u, v]) => ({ u, v })),
       GUIDE,
     );
-  if (overlay.selected) line(overlay.route, `${pathColour(overlay.selected)}90`, 1);
+  const head = overlay.reprojections.find(({ path }) => path === overlay.selected);
+  const clear = overlay.route.filter(({ u, v }) => !head || scale * Math.hypot(u - head.u, v - head.v) > 1.5 * half);
+  for (const mark of clear) ring(mark, pathColour(mark.path!), 0.6, 1.2);
   for (const mark of overlay.detections) {
     const [x, y] = toPane(mark);
-    stroke(mark.path === null ? LOOSE : pathColour(mark.path), 1, () => context.rect(x - 5, y - 5, 10, 10));
+    stroke(mark.path === null ? LOOSE : pathColour(mark.path), 1, () =>
+      context.rect(x - half, y - half, 2 * half, 2 * half),
+    );
   }
   for (const mark of overlay.reprojections) {
-    ring(mark, pathColour(mark.path!), 11, mark.path === overlay.selected ? 3 : 1.5);
-    label(mark, mark.path!, LOOSE, -9);
+    ring(mark, pathColour(mark.path!), 1.5 * half + 3, mark.path === overlay.selected ? 3 : 1.5);
+    label(mark, pathLabel(mark.path!), LOOSE, -half - 4);
   }
   const isNow = (time?: number | null) => time != null && Math.abs(time - overlay.time_s) < 0.5 / camera.fps;
   for (const { action, camera: from, time_s, u = 0, v = 0, to_camera, to_time_s, to_u, to_v } of overlay.corrections) {

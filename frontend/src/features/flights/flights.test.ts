@@ -33,7 +33,7 @@ const seen = {
 const at = (u, v, time_s = 0.1) => ({ camera: "a", time_s, u, v });
 
 test("a correction is anchored to the mark that was clicked, and not to the click", () => {
-  expect(applyTool("split", [], at(13, 10), seen, 5).correction).toEqual({ action: "split", ...at(10, 10) });
+  expect(applyTool("split", [], at(9, 10), seen, 5).correction).toEqual({ action: "split", ...at(12, 10) });
   expect(applyTool("delete", [], at(52, 50), seen, 5).correction).toEqual({ action: "delete", ...at(50, 50) });
   expect(applyTool("remove", [], at(50, 50), seen, 5).refusal).toMatch("No path");
   expect(applyTool("delete", [], at(90, 90), seen, 5).refusal).toMatch("no detection");
@@ -43,8 +43,8 @@ test("a join takes two paths, and a move stays in its frame", () => {
   const { begun } = applyTool("join", [], at(10, 10), seen, 5);
   expect(applyTool("join", begun, at(12, 10, 0.5), seen, 5)).toMatchObject({ begun, refusal: expect.any(String) });
   const joined = applyTool("join", begun, at(91, 90, 0.5), seen, 5).correction;
-  expect(joined).toEqual({ action: "join", ...at(10, 10), to_camera: "a", to_time_s: 0.5, to_u: 90, to_v: 90 });
-  expect(applyTool("move", begun, at(30, 31), seen, 5).correction).toMatchObject({ u: 10, to_u: 30, to_v: 31 });
+  expect(joined).toEqual({ action: "join", ...at(12, 10), to_camera: "a", to_time_s: 0.5, to_u: 90, to_v: 90 });
+  expect(applyTool("move", begun, at(30, 31), seen, 5).correction).toMatchObject({ u: 12, to_u: 30, to_v: 31 });
   expect(applyTool("move", begun, at(30, 31, 0.2), seen, 5).correction).toBeUndefined();
 });
 

@@ -36,10 +36,10 @@ function nearest<T extends Pixel>(marks: T[], to: Pixel, reach: number): T | und
   return marks.filter((mark) => distance(mark) <= reach).sort((a, b) => distance(a) - distance(b))[0];
 }
 
-/** The mark of the path nearest to a click: its detection if it has one here, as that outlasts a re-run unchanged. */
+/** The mark of the path nearest to a click: its ring, as a re-run takes the path that projects nearest. */
 function pathAt({ detections, reprojections }: Seen, click: Pixel, reach: number): Mark | undefined {
   const mark = nearest([...detections.filter(({ path }) => path !== null), ...reprojections], click, reach);
-  return mark && (detections.find(({ path }) => path === mark.path) ?? mark);
+  return mark && (reprojections.find(({ path }) => path === mark.path) ?? mark);
 }
 
 export interface Outcome {
