@@ -11,6 +11,7 @@ x-wingtrace: &wingtrace
     WINGTRACE_DATABASE_URL: postgresql://wingtrace@postgis:5432/wingtrace
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     WINGTRACE_BROKER_URL: redis://:${REDIS_PASSWORD:?set it in .env}@redis:6379/0
+    WINGTRACE_TOKEN: ${WINGTRACE_TOKEN:-}
     WINGTRACE_QUOTA_GB: ${WINGTRACE_QUOTA_GB:-}
     WINGTRACE_JOB_MEMORY_GB: ${WINGTRACE_JOB_MEMORY_GB:-}
     WINGTRACE_LOG_LEVEL: ${WINGTRACE_LOG_LEVEL:-}

@@ -203,4 +203,5 @@ def test_the_admin_sees_workers_and_disk(http):
 
 def test_a_huge_body_is_refused_before_it_is_read(server):
     with server.http(signed_in=False) as http:
+        assert http.post("/api/sign-in", content=rb'{"login": "\ud800", "password": ""}').status_code == 422
         assert http.post("/api/sign-in", content=b" " * (50 * 10**6 + 1)).status_code == 413

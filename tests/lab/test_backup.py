@@ -102,6 +102,39 @@ def test_damage_on_the_server_is_named(laptop, tmp_path):
     assert faults == [f"{table.name} is missing", f"{lost.name} is missing", f"{rotten.name} has changed"]
 
 
+def test_a_backup_keeps_the_good_copy_of_a_damaged_file_and_heals_its_own(laptop, tmp_path, monkeypatch):
+    store = laptop[0]
+    first, _ = backup.back_up(store, tmp_path / "backups")
+    table, upload = next(store.study_path("").rglob("fixes.parquet")), next(first.glob("studies/*/files/*"))
+    good = table.read_bytes()
+    table.write_bytes(b"")
+    upload.write_bytes(b"?" + upload.read_bytes()[1:])
+    monkeypatch.setattr(backup, "RECHECK_DAYS", 1)
+    assert (
+        f"{table.relative_to(store.settings.data_dir)} has changed"
+        in backup.back_up(store, tmp_path / "backups")[1].faults
+    )
+    backup.restore(store_at(tmp_path / "new"), tmp_path / "backups")
+    assert (tmp_path / "new" / table.relative_to(store.settings.data_dir)).read_bytes() == good
+
+
+def test_another_deployment_cannot_add_to_a_folder_of_backups(laptop, tmp_path):
+    """As when cron runs it without the server's variables."""
+    backup.back_up(laptop[0], tmp_path / "backups")
+    with pytest.raises(InputError, match="backups of another deployment"):
+        backup.back_up(store_at(tmp_path / "empty"), tmp_path / "backups")
+
+
+def test_studies_are_private_in_a_folder_that_is_not(tmp_path):
+    (tmp_path / "open").mkdir(mode=0o755)
+    store_at(tmp_path / "open")
+    assert [(tmp_path / "open" / name).stat().st_mode & 0o077 for name in ("studies", "scratch", "wingtrace.db")] == [
+        0,
+        0,
+        0,
+    ]
+
+
 def test_a_damaged_backup_restores_nothing(laptop, tmp_path):
     folder, _ = backup.back_up(laptop[0], tmp_path / "backups")
     next(folder.rglob("fixes.parquet")).write_bytes(b"rot")
@@ -110,6 +143,7 @@ def test_a_damaged_backup_restores_nothing(laptop, tmp_path):
     with new.read() as session:
         assert session.scalars(select(Study)).all() == []
     assert not list((tmp_path / "new").rglob("*.parquet"))
+    assert "fixes.parquet was left out" in backup.restore(new, folder, anyway=True)[1].faults[0]
 
 
 def test_a_folder_and_a_database_must_belong_together(laptop, tmp_path):

@@ -50,4 +50,4 @@ def test_rows_that_a_table_replaces_go_to_the_bin_and_cannot_come_back_into_a_co
     (row,) = in_bin(sample, copy)
     with pytest.raises(ValueError, match="at once"):
         row.restore()
-    assert (row.kind, row.name, len(in_bin(sample, copy))) == ("animal", "ada", 1)
+    assert (row.kind, row.name, len(in_bin(sample, copy))) == ("animal", "ada, tag ada", 1)

@@ -104,7 +104,7 @@ def test_a_member_gets_what_their_role_allows(sample, people, copy, role, has):
                 assert status == 403, (method, path)
             elif method == "get":
                 assert status == (422 if path.endswith(".f32") else 200), path  # the grid holds no vector
-            else:
+            elif "{stroke}" not in path:  # those are the owner's strokes
                 assert status not in (401, 403, 404) and status < 500, (method, path)
         assert role != "viewer" or answers(sample.owner.http(), [copy.id]) == before
         copy.unshare(people[role].login)
@@ -147,6 +147,17 @@ def test_a_tile_key_ends_with_its_users_access(sample, people, copy):
         copy.share(viewer.login)
         admin.patch(f"/api/admin/users/{viewer.id}", json={"active": False})
         assert qgis.get(url).status_code == 401
+
+
+def test_an_editor_undoes_only_their_own_labels_and_cannot_pass_as_another(sample, people, copy):
+    copy.share(people["editor"].login, "editor")
+    theirs = people["editor"].lab().study(copy.id)
+    with pytest.raises(RuntimeError, match="Someone else made that stroke"):
+        theirs.edits.undo(copy.edits.labels()["stroke"][0])
+    stroke = theirs.edits.label("ada", "2021-06-02", "2021-06-03", "dive", author="sample-owner")
+    assert copy.edits.labels()["author"].iloc[-1] == "sample-owner (entered by a-editor)"
+    copy.edits.undo(stroke)
+    assert len(copy.edits.labels()) == 1
 
 
 def test_a_study_keeps_an_owner(sample, people, copy):

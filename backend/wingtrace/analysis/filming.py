@@ -80,7 +80,8 @@ def own_corrections(corrections: Sequence[Correction], camera: int, names: Seque
 def told_timing(parameters: FlightsParameters, cameras: int) -> Timing | None:
     if parameters.offsets_s and len(parameters.offsets_s) != cameras:
         raise InputError(
-            f"`offsets_s` has {len(parameters.offsets_s)} values for {cameras} cameras. Give one for each, the first's too."
+            f"`offsets_s` has {len(parameters.offsets_s)} values for {cameras} cameras. Give one for each, the "
+            f"first's too."
         )
     if not parameters.offsets_s and parameters.sync == "auto":
         return None

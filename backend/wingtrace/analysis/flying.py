@@ -42,7 +42,9 @@ def run_flights(parameters: FlightsParameters, context: Context) -> Result:
         rig, errors = calibrate_by_motion(views, known, filmed.timing)
     context.progress(0.9, "Following the animals")
     finish = Finish(parameters.smoothing, parameters.window_s, parameters.triangulation)
-    tracking = Tracking(parameters.longest_gap_s, parameters.shortest_s, not parameters.keep_light, finish)
+    tracking = Tracking(
+        parameters.longest_gap_s, parameters.shortest_s, parameters.largest_m, not parameters.keep_light, finish
+    )
     found = reconstruct(views, rig.cameras, tracking, corrections)
     notes = rig.notes + found.notes
     if len(known.tapes) == 1:
@@ -163,7 +165,10 @@ def _result(rig: Rig, found: Reconstruction, errors: pl.DataFrame | None, notes:
     headline = f"No animal was seen by two of the {len(rig.cameras)} cameras."
     if len(flights):
         speed, error = paths.select(pl.median("speed_ms"), 100 * pl.median("error_m")).row(0)
-        headline = f"{count(len(flights), 'path')} from {len(rig.cameras)} cameras, at a median of {speed:.1f} m/s and with a standard error of {error:.1f} cm."
+        headline = (
+            f"{count(len(flights), 'path')} from {len(rig.cameras)} cameras, at a median of {speed:.1f} "
+            f"m/s and with a standard error of {error:.1f} cm."
+        )
     return Result(
         headline=headline,
         summary=summary,

@@ -38,7 +38,7 @@ def error_figure(sightings: pl.DataFrame) -> Figure:
         },
     ]
     return {
-        "title": "Mean error of each camera, with one standard deviation",
+        "title": "Error of each camera (mean ± SD)",
         "height": 180,
         "data": {"values": rows.to_dicts()},
         "layer": layers,

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Annotated, TypeVar, get_args
 
 from fastapi import Depends, HTTPException, Request
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session, undefer
 
 from wingtrace.analysis.contract import Kind
 from wingtrace.api.identity import Bearer, identify, matches
 from wingtrace.api.schemas import JobOut
 from wingtrace.api.services import Server, Services
-from wingtrace.store.models import Dataset, Job, Member, Role, Study, StudyRow, User
+from wingtrace.store.models import CorrectionRow, Dataset, Job, LabelRow, Member, Role, Study, StudyRow, User, now
 from wingtrace.store.room import check_queue, check_room
 
 _Row = TypeVar("_Row", bound=StudyRow)
@@ -51,6 +51,14 @@ class Access:
             session.add(job)
         self.server.queue.wake(job.lane)
         return JobOut.model_validate(job)
+
+    def undo(self, table: type[LabelRow | CorrectionRow], stroke: str) -> None:
+        """An editor takes back their own strokes, and an owner anyone's."""
+        rows = {"study_id": self.study_id, "stroke": stroke, "undone": None}
+        with self.server.store.write() as session:
+            if set(session.scalars(select(table.user_id).filter_by(**rows))) - {self.user_id} and self.role != "owner":
+                raise HTTPException(403, "Someone else made that stroke. Only they or an owner can undo it.")
+            session.execute(update(table).filter_by(**rows).values(undone=now()))
 
     def require(self, needed: Role) -> None:
         if get_args(Role).index(self.role) < get_args(Role).index(needed):

@@ -1,6 +1,6 @@
 """Puts the routes, the guards and the frontend together."""
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from wingtrace import __version__
@@ -26,7 +26,7 @@ from wingtrace.api import (
     weather,
 )
 from wingtrace.api.failures import explain_failures
-from wingtrace.api.gate import Gate
+from wingtrace.api.gate import Gate, refuse_broken_text
 from wingtrace.api.pages import add_pages
 from wingtrace.api.services import Server
 
@@ -45,15 +45,15 @@ def create_app(server: Server | None = None) -> FastAPI:
         version=__version__,
         docs_url=None,
         redoc_url=None,
-        root_path=root_path,
+        dependencies=[Depends(refuse_broken_text)],
         redirect_slashes=False,
     )
     app.state.server = server
     if not (server and server.store.settings.public_url):  # a lab server never takes its name from a request
         app.add_middleware(TrustedHostMiddleware, allowed_hosts=_LOCAL_NAMES, www_redirect=False)
-    app.add_middleware(Gate)
+    app.add_middleware(Gate, root_path=root_path)
     for routes in (*_PEOPLE, *_STUDIES, *_REVIEW):
         app.include_router(routes.router, prefix="/api")
-    add_pages(app)
+    add_pages(app, root_path)
     explain_failures(app)
     return app

@@ -5,7 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from wingtrace.api.access import Access, Editor, Owner, OwnerEvenInBin
 from wingtrace.api.identity import Caller
@@ -42,7 +42,11 @@ def list_bin(caller: Caller, server: Services) -> list[BinItem]:
         studies = select(Study.id, Study.name, Study.deleted, *about).join(Member).where(own, Member.role == "owner")
         found = [("study", row) for row in session.execute(studies.where(Study.deleted.is_not(None)))]
         for kind, table in _PARTS.items():
-            name = DeploymentRow.individual if table is DeploymentRow else table.name  # type: ignore[union-attr]
+            name = (
+                DeploymentRow.individual + func.coalesce(", tag " + DeploymentRow.tag, "")
+                if table is DeploymentRow
+                else table.name
+            )  # type: ignore[union-attr]
             parts = select(table.id, name, table.deleted, *about).join_from(table, Study).join(Member)
             shown = own, Member.role != "viewer", Study.deleted.is_(None), table.deleted.is_not(None)
             found += [(kind, row) for row in session.execute(parts.where(*shown))]

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 from pydantic import BaseModel
-from sqlalchemy import delete, update
+from sqlalchemy import delete
 
 from wingtrace.api.access import Editor, Viewer
 from wingtrace.errors import InputError
 from wingtrace.store import bin
 from wingtrace.store.edits import check_animals, current_edits, deployment_rows, label_rows
-from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow, new_id, now
+from wingtrace.store.models import DeploymentRow, LabelRow, OverruleRow, User, new_id
 from wingtrace.trajectory.deployments import Deployment
 from wingtrace.trajectory.edits import Label, Overrule
 
@@ -90,13 +90,13 @@ def list_labels(access: Viewer) -> list[LabelOut]:
 
 @router.post("/labels", status_code=201)
 def add_labels(body: Annotated[list[Label], Body(min_length=1, max_length=100_000)], access: Editor) -> Stroke:
-    """The author defaults to the caller's name. Who sent it is recorded either way."""
+    """The author defaults to the caller's name. On an account, another author is shown with that name beside it."""
     if any(one.end < one.start for one in body):
         raise InputError("A label ends before it starts. Check its times.")
     stroke = new_id()
     with access.server.store.write() as session:
         for one in body:
-            columns = one.model_dump() | {"author": one.author or access.user.name}
+            columns = one.model_dump() | {"author": _author(one.author, access.user)}
             session.add(LabelRow(study_id=access.study_id, user_id=access.user_id, stroke=stroke, **columns))
     return Stroke(stroke=stroke)
 
@@ -104,5 +104,8 @@ def add_labels(body: Annotated[list[Label], Body(min_length=1, max_length=100_00
 @router.delete("/labels/{stroke}", status_code=204)
 def undo_labels(stroke: str, access: Editor) -> None:
     """What the stroke covered shows again. Its rows are kept."""
-    with access.server.store.write() as session:
-        session.execute(update(LabelRow).filter_by(study_id=access.study_id, stroke=stroke).values(undone=now()))
+    access.undo(LabelRow, stroke)
+
+
+def _author(given: str, user: User) -> str:
+    return f"{given} (entered by {user.name})" if given and user.login and given != user.name else given or user.name

@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
-from sqlalchemy import delete, select
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from wingtrace.api.access import Owner, Viewer
 from wingtrace.api.schemas import Person
 from wingtrace.errors import InputError
-from wingtrace.store.models import Member, Role, User
+from wingtrace.store.models import Dataset, File, Member, Role, User
 
 router = APIRouter(prefix="/studies/{study_id}", tags=["members"])
 
@@ -48,10 +48,13 @@ def unshare(user_id: str, access: Viewer) -> None:
         access.require("owner")
     with access.server.store.write() as session:
         session.execute(delete(Member).filter_by(study_id=access.study_id, user_id=user_id))
-        _check_owned(session, access.study_id)
+        owner = _check_owned(session, access.study_id)
+        for table in (File, Dataset):  # they can no longer delete what they added, so it leaves their quota
+            session.execute(update(table).filter_by(study_id=access.study_id, user_id=user_id).values(user_id=owner))
 
 
-def _check_owned(session: Session, study_id: str) -> None:
-    owners = select(Member).filter_by(study_id=study_id, role="owner").join(User).where(User.active)
-    if session.scalar(owners.limit(1)) is None:
+def _check_owned(session: Session, study_id: str) -> str:
+    owners = select(Member.user_id).filter_by(study_id=study_id, role="owner").join(User).where(User.active)
+    if (owner := session.scalar(owners.limit(1))) is None:
         raise InputError("A study needs an owner who can sign in. Make someone else its owner first.")
+    return owner

@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from wingtrace.files import STATIC
 
 
-def add_pages(app: FastAPI) -> None:
-    root = html.escape(app.root_path)
+def add_pages(app: FastAPI, root_path: str) -> None:
+    root = html.escape(root_path)
     # Not a mount, which would need the proxy to leave the sub-path on.
     assets = StaticFiles(directory=STATIC / "assets", check_dir=False)
 
@@ -27,7 +27,7 @@ def add_pages(app: FastAPI) -> None:
 
     @app.exception_handler(404)
     async def not_found(request: Request, error: HTTPException) -> Response:
-        path = request.url.path.removeprefix(f"{app.root_path}/").lstrip("/")
+        path = request.url.path.removeprefix(f"{root_path}/").lstrip("/")
         if request.method in ("GET", "HEAD") and not path.startswith(("api/", "assets/")):
             return page()
         return JSONResponse({"detail": error.detail}, 404)

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException
-from sqlalchemy import update
 
 from wingtrace.api.access import Access, Editor, Viewer
 from wingtrace.api.edits import Stroke
@@ -55,9 +54,7 @@ def add_corrections(
 @router.delete("/corrections/{stroke}", status_code=204)
 def undo_corrections(stroke: str, access: Editor) -> None:
     """Its rows are kept."""
-    with access.server.store.write() as session:
-        rows = update(CorrectionRow).filter_by(study_id=access.study_id, stroke=stroke, undone=None)
-        session.execute(rows.values(undone=now()))
+    access.undo(CorrectionRow, stroke)
 
 
 def _corrected(access: Access, dataset_id: str) -> Dataset:

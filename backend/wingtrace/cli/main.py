@@ -71,4 +71,5 @@ def _parser() -> argparse.ArgumentParser:
     backup.add_argument("folder", type=Path, metavar="FOLDER", help="each backup is a dated folder in it")
     restore = add("restore", "backups:restore", "bring a backup back, into a deployment that has no studies")
     restore.add_argument("folder", type=Path, metavar="FOLDER", help="one backup, or a folder of them for the newest")
+    restore.add_argument("--anyway", action="store_true", help="leave out damaged files, and restore all else")
     return parser

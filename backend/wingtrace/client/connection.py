@@ -91,5 +91,9 @@ def patiently(attempt: Callable[[], _T]) -> _T:
 
 def _refusal(response: httpx.Response) -> Exception:
     status, has_detail = response.status_code, response.read() and "json" in response.headers.get("content-type", "")
-    message = response.json()["detail"] if has_detail else f"{status} {response.reason_phrase} from {response.url}"
+    message = (
+        response.json()["detail"]
+        if has_detail
+        else f"{status} {response.reason_phrase} from {response.url}. Check the server's address, with any sub-path."
+    )
     return (InputError if status in (413, 422, 460) else Unavailable if status in _PASSING else ServerError)(message)

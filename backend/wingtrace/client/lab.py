@@ -1,4 +1,5 @@
 import os
+import re
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -27,7 +28,7 @@ class Lab:
                 "No token was given. Pass an API token or the one that `wingtrace serve` printed, or set "
                 "WINGTRACE_TOKEN."
             )
-        self._connection = Connection(url, token.strip(), progress)
+        self._connection = Connection(re.sub(r"/studies/[0-9a-f]{32}.*", "", url), token.strip(), progress)
         self.studies()  # so that a wrong address or token shows at once
 
     def create_study(self, name: str) -> Study:

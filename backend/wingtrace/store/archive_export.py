@@ -11,6 +11,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import selectinload, undefer
 
 from wingtrace import __version__
+from wingtrace.errors import InputError, listed
 from wingtrace.store.archive import FORMAT, INDEX, Index, Member
 from wingtrace.store.edits import current_edits, deployment_rows
 from wingtrace.store.jobs import ACTIVE
@@ -37,6 +38,14 @@ def export_archive(store: Store, study_id: str) -> Iterator[bytes]:
     """The study as it is at this call, without its bin."""
     index = _index(store, study_id)
     sources = _list_members(store, study_id, index)
+    lost = [path for path, source in sources.items() if not source.is_file()]
+    lost += [
+        one.name for one in index.datasets if one.kind != "animals" and one.id not in {m.id for m in index.members}
+    ]
+    if lost:
+        raise InputError(
+            f"The server has lost {listed(lost)}. Ask an admin to copy it back from a backup, or delete its dataset."
+        )
     texts = {INDEX: index.model_dump_json(indent=1).encode(), "README.txt": _README.encode()}
     for name, table in current_edits(store, study_id, corrections=True).tables().items():
         write_csv(table.lazy(), out := io.BytesIO())

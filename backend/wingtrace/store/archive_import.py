@@ -117,7 +117,9 @@ def check_empty(session: Session, study_id: str) -> None:
 def _read_index(archive: zipfile.ZipFile, job: Job) -> Index:
     """With new ids throughout, so that it cannot meet or name a row of another study."""
     if INDEX not in archive.namelist():
-        raise InputError("it is not the archive of a study. To add data files, use 'Add data' in a study.")
+        raise InputError(
+            "it is not the archive of a study as it was exported. To add data files, use 'Add data' in a study."
+        )
     if archive.getinfo(INDEX).file_size > limits.STUDY_INDEX_BYTES:
         raise InputError(f"its {INDEX} is past the limit of {limits.STUDY_INDEX_BYTES / 1e6:g} MB.")
     text = archive.read(INDEX).decode()

@@ -6,23 +6,25 @@ manifest.json with each one's SHA-256. Files that the backup before it has are h
 
 import os
 import shutil
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
-from sqlalchemy import Connection, Select, Table, delete, insert, select, update
+from sqlalchemy import Connection, Select, Table, delete, func, insert, select, update
 
 from wingtrace.errors import InputError, listed
 from wingtrace.files import atomic, flush, move, remove, sha256
 from wingtrace.store.models import Base, Credential, Dataset, Fact, File, Job, Study, User, now
-from wingtrace.store.opening import migrate
+from wingtrace.store.opening import describe, identity_of, migrate
 from wingtrace.store.settings import Settings, sqlite_url
-from wingtrace.store.store import Store, lasting_files
+from wingtrace.store.store import Store, lasting_files, size_of
 
 LAST_BACKUP = "last backup"
+RECHECK_DAYS = 14
 _DATABASE, _MANIFEST = "wingtrace.db", "manifest.json"
 _OF_THE_PLACE = ("facts", "workers", "extents")
 _ACCOUNTS = ("users", "credentials")
@@ -36,6 +38,9 @@ class Entry(BaseModel):
 
 
 class Manifest(BaseModel):
+    deployment: str = ""
+    studies: int = 0
+    accounts: int = 0
     files: dict[str, Entry] = {}
     faults: list[str] = []
     """What was missing or damaged in the data folder."""
@@ -47,8 +52,13 @@ def back_up(store: Store, into: Path, progress: Progress = iter) -> tuple[Path, 
         raise InputError(f"{into} is inside the data folder. Give a folder elsewhere, best on another disk.")
     into.mkdir(mode=0o700, parents=True, exist_ok=True)
     earlier = next(reversed(_backups_in(into)), None)
-    known = _manifest(earlier).files if earlier else {}
-    folder, manifest = into / f"{now():%Y-%m-%dT%H-%M-%S.%f}Z", Manifest()
+    known, manifest = _manifest(earlier) if earlier else Manifest(), Manifest(deployment=identity_of(store))
+    if known.deployment not in ("", manifest.deployment):
+        raise InputError(
+            f"{into} holds backups of another deployment than {describe(store)}. Check WINGTRACE_DATA_DIR and "
+            "WINGTRACE_DATABASE_URL. After a restore, start a new folder of backups."
+        )
+    folder, harmed = into / f"{now():%Y-%m-%dT%H-%M-%S.%f}Z", {}
     with atomic(folder) as partial:
         partial.mkdir(mode=0o700)
         missing: set[str] = set()
@@ -57,20 +67,23 @@ def back_up(store: Store, into: Path, progress: Progress = iter) -> tuple[Path, 
             with _sqlite_store(partial) as copy:
                 _snapshot(store, copy)
                 needed, absent = _needed_files(store, copy)
+                with copy.read(binned=True) as session:
+                    manifest.studies, manifest.accounts = (
+                        session.scalars(select(func.count(c))).one() for c in (Study.id, User.login)
+                    )
             for name in progress([name for name in needed if name not in manifest.files]):
-                try:
-                    link = (earlier / name, known[name]) if earlier and name in known else None
-                    manifest.files[name] = _keep(store.settings.data_dir / name, partial / name, link)
-                except FileNotFoundError:
-                    absent.add(name)
-            if absent <= missing:
+                before = (earlier / name, known.files[name]) if earlier and name in known.files else None
+                entry, harmed[name] = _keep(store.settings.data_dir / name, partial / name, needed[name], before)
+                manifest.files |= {name: entry} if entry else {}
+            absent |= {name: "is missing" for name in needed if harmed.get(name) == "is missing"}
+            if absent.keys() <= missing:
                 break
-            missing |= absent
+            missing |= absent.keys()
         for name in set(manifest.files) - set(needed):
             del manifest.files[name]
             remove(partial / name)
-        changed = [name for name, entry in manifest.files.items() if needed[name] not in (None, entry.sha256)]
-        manifest.faults = [f"{name} is missing" for name in sorted(absent)] + [f"{n} has changed" for n in changed]
+        faults = absent | {name: harmed[name] for name in needed if harmed[name]}
+        manifest.faults = [f"{name} {fault}" for name, fault in sorted(faults.items())]
         database = partial / _DATABASE
         manifest.files[_DATABASE] = Entry(sha256=sha256(database), size=database.stat().st_size, modified_ns=0)
         (partial / _MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
@@ -80,7 +93,7 @@ def back_up(store: Store, into: Path, progress: Progress = iter) -> tuple[Path, 
     return folder, manifest
 
 
-def restore(store: Store, source: Path, progress: Progress = iter) -> tuple[Path, Manifest]:
+def restore(store: Store, source: Path, progress: Progress = iter, anyway: bool = False) -> tuple[Path, Manifest]:
     """Bring back a backup, or the newest in a folder of them. Its tables appear only once every file is checked."""
     folder = source if (source / _MANIFEST).exists() else next(reversed(_backups_in(source)), None)
     if folder is None:
@@ -88,14 +101,22 @@ def restore(store: Store, source: Path, progress: Progress = iter) -> tuple[Path
     manifest, home = _manifest(folder), store.settings.data_dir
     with store.engine.connect() as connection:
         _check_empty(connection)
-    store.scratch_path("restoring").mkdir(parents=True, exist_ok=True)
+    remove(store.scratch_path("restoring"))  # from a restore that was killed
+    store.scratch_path("restoring").mkdir(parents=True)
     with TemporaryDirectory(dir=store.scratch_path("restoring")) as name:
-        staged = Path(name)
+        staged, damaged = Path(name), []
         for name in progress(list(manifest.files)):
             if not (staged / name).resolve().is_relative_to(staged):
                 raise InputError(f"{folder}: its manifest names '{name}', which is outside it. Use another backup.")
             if not (folder / name).is_file() or _copy(folder / name, staged / name) != manifest.files[name].sha256:
-                raise InputError(f"{folder / name} is missing or damaged, so nothing was restored. Use another backup.")
+                damaged.append(name)
+                remove(staged / name)
+        if damaged and (not anyway or _DATABASE in damaged):
+            raise InputError(
+                f"In {folder}, {listed(damaged)} is missing or damaged, so nothing was restored. Use another backup"
+                + ("." if _DATABASE in damaged else ", or restore all else with --anyway.")
+            )
+        manifest.faults += [f"{name} was left out" for name in damaged]
         flush(staged)
         with _sqlite_store(staged) as copy, copy.engine.connect() as origin, store.writer.begin() as target:
             _check_empty(target)
@@ -162,14 +183,14 @@ def _in_order(table: Table) -> Select[Any]:
     return select(table).order_by(*([table.c.parent_id.is_not(None)] if "parent_id" in table.c else []))
 
 
-def _needed_files(store: Store, copy: Store) -> tuple[dict[str, str | None], set[str]]:
-    """The files that the copy's rows name, each with its hash if that is known; and the folders that are gone."""
+def _needed_files(store: Store, copy: Store) -> tuple[dict[str, str | None], dict[str, str]]:
+    """The files that the copy's rows name, each with its hash if that is known; and what is wrong with any folder."""
     with copy.read(binned=True) as session:
         paths = {store.file_path(file.study_id, file.id): file.sha256 for file in session.scalars(select(File))}
-        datasets = select(Dataset.study_id, Dataset.id).where(Dataset.kind != "animals")
-        folders = [store.dataset_path(*ids) for ids in session.execute(datasets)]
+        datasets = session.scalars(select(Dataset).where(Dataset.kind != "animals"))
+        folders = {store.dataset_path(one.study_id, one.id): one.size for one in datasets}
         for job in session.scalars(select(Job).filter_by(kind="analysis")):
-            folders += [store.result_path(job.study_id, job.id)] * bool(job.output.get("tables"))
+            folders |= {store.result_path(job.study_id, job.id): job.size} if job.output.get("tables") else {}
             paths |= {store.snapshot_path(job.study_id, job.edits): None} if job.edits else {}
     contents = {folder: lasting_files(folder) for folder in folders}
     paths |= dict.fromkeys(path for files in contents.values() for path in files)
@@ -180,19 +201,48 @@ def _needed_files(store: Store, copy: Store) -> tuple[dict[str, str | None], set
     # A folder that is listed while it is being removed looks whole but is not.
     with store.read(binned=True) as session:
         still = {*session.scalars(select(Dataset.id)), *session.scalars(select(Job.id))}
-    gone = {name(folder) for folder, files in contents.items() if not files or folder.name not in still}
-    return {name(path): digest for path, digest in paths.items()}, gone
+    faults = {
+        name(folder): "has lost or changed a file"
+        for folder, size in folders.items()
+        if size not in (0, size_of(folder))
+    }
+    faults |= {
+        name(folder): "is missing" for folder, files in contents.items() if not files or folder.name not in still
+    }
+    return {name(path): digest for path, digest in paths.items()}, faults
 
 
-def _keep(path: Path, kept: Path, earlier: tuple[Path, Entry] | None) -> Entry:
-    status = path.stat()
+def _keep(path: Path, kept: Path, digest: str | None, earlier: tuple[Path, Entry] | None) -> tuple[Entry | None, str]:
+    """Also returns what is wrong with the file.
+
+    Stored files never change, so then the earlier copy is the right one.
+    """
+    try:
+        status = path.stat()
+        unchanged = earlier and (earlier[1].size, earlier[1].modified_ns) == (status.st_size, status.st_mtime_ns)
+        # A link is no new copy, so each is read again on one day in so many, and replaced if it has rotted.
+        due = (zlib.crc32(path.name.encode()) + now().toordinal()) % RECHECK_DAYS == 0
+        if earlier and unchanged and _link(*earlier, kept, check=due):
+            return earlier[1], "has changed" * (digest not in (None, earlier[1].sha256))
+        entry: Entry | None = Entry(sha256=_copy(path, kept), size=status.st_size, modified_ns=status.st_mtime_ns)
+    except FileNotFoundError:
+        entry = None
+    if entry and (digest or (earlier and earlier[1].sha256)) in (None, entry.sha256):
+        return entry, ""
+    fault = "has changed" if entry else "is missing"
+    return (earlier[1], fault) if earlier and _link(*earlier, kept, check=True) else (entry, fault)
+
+
+def _link(source: Path, entry: Entry, kept: Path, check: bool) -> bool:
+    if not source.is_file() or source.stat().st_size != entry.size or (check and sha256(source) != entry.sha256):
+        return False
     kept.parent.mkdir(parents=True, exist_ok=True)
-    if earlier and (earlier[1].size, earlier[1].modified_ns) == (status.st_size, status.st_mtime_ns):
-        with suppress(OSError):  # not every disk has hard links, and the earlier copy may be gone
-            if earlier[0].stat().st_size == status.st_size:
-                os.link(earlier[0], kept)
-                return earlier[1]
-    return Entry(sha256=_copy(path, kept), size=status.st_size, modified_ns=status.st_mtime_ns)
+    kept.unlink(missing_ok=True)
+    try:
+        os.link(source, kept)
+    except OSError:  # not every disk has hard links
+        shutil.copyfile(source, kept)
+    return True
 
 
 def _copy(path: Path, target: Path) -> str:

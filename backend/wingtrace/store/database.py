@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 
 def open_engine(address: str) -> Engine:
+    if address.count("@") > 1 and not address.startswith("sqlite"):
+        raise InputError("WINGTRACE_DATABASE_URL has an @ in its password. Write it as %40, or set PGPASSWORD instead.")
     try:
         url = make_url(address)
     except (ArgumentError, ValueError):

@@ -1,16 +1,19 @@
 """The index of where and when each uploaded dataset lies."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
 import polars as pl
 import shapely
 from geoalchemy2 import WKBElement
+from polars.exceptions import PolarsError
 from sqlalchemy import ColumnElement, exists, insert, select
 from sqlalchemy.orm import undefer
 
 from wingtrace.environment.grid import GridInfo
+from wingtrace.errors import InputError
 from wingtrace.store.models import Dataset, Extent, Study
 from wingtrace.store.store import Store
 from wingtrace.trajectory.outline import outlines
@@ -26,7 +29,10 @@ def index_datasets(store: Store, *conditions: ColumnElement[bool]) -> None:
     for id in ids:
         with store.read() as session:
             dataset = session.get(Dataset, id, options=[undefer("*")])
-        rows = [_row(store, id, number, *part) for number, part in enumerate(_parts(store, dataset))] if dataset else []
+        if dataset is None:
+            continue
+        with naming_damage(dataset.name):
+            rows = [_row(store, id, number, *part) for number, part in enumerate(_parts(store, dataset))]
         with store.write() as session:
             if rows and session.scalar(select(Dataset.id).where(Dataset.id == id, _UNINDEXED)):
                 session.execute(insert(Extent), rows)
@@ -49,3 +55,15 @@ def _row(store: Store, id: str, part: int, start: datetime | None, end: datetime
     stored = WKBElement(binary, extended=True) if store.engine.dialect.name == "postgresql" else binary
     box = dict(zip(("west", "south", "east", "north"), shape.bounds, strict=True))
     return {"dataset_id": id, "part": part, "start": start, "end": end, "shape": stored, **box}
+
+
+@contextmanager
+def naming_damage(name: str) -> Iterator[None]:
+    """Around the reading of a dataset's stored files."""
+    try:
+        yield
+    except (FileNotFoundError, PolarsError) as error:
+        raise InputError(
+            f"The stored files of '{name}' are missing or damaged. Ask an admin to copy them back from a backup, "
+            f"or delete it."
+        ) from error

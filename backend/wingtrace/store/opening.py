@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from wingtrace.errors import InputError
 from wingtrace.files import atomic
 from wingtrace.store.models import Fact, File, new_id
-from wingtrace.store.settings import Settings
+from wingtrace.store.settings import Settings, sqlite_url
 from wingtrace.store.store import Store
 
 IDENTITY = "identity"
@@ -26,7 +26,15 @@ IDENTITY = "identity"
 def prepare_store(settings: Settings) -> Store:
     """Make the store if it is new, and bring it to this version."""
     settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    store = Store(settings)
+    store, own_database = Store(settings), settings.data_dir / "wingtrace.db"
+    if settings.database_url == sqlite_url(settings.data_dir):
+        if not own_database.exists() and identity_of(store) and any(store.study_path("").glob("*")):
+            raise _strangers(store)
+        own_database.touch()
+        own_database.chmod(0o600)
+    for private in (store.study_path(""), store.scratch_path()):  # the folder itself may be open to all
+        private.mkdir(exist_ok=True)
+        private.chmod(0o700)
     with _reaching(store):
         migrate(store)
     with store.write(binned=True) as session:
@@ -90,11 +98,21 @@ def identity_of(store: Store) -> str:
     return path.read_text(encoding="utf-8").strip() if path.exists() else ""
 
 
+def describe(store: Store) -> str:
+    return f"the folder {store.settings.data_dir} and the database {store.engine.url}"
+
+
 def _strangers(store: Store) -> InputError:
-    return InputError(
-        f"The folder {store.settings.data_dir} and the database {store.engine.url} do not belong together. Check that "
-        "the server's folder is mounted there. To move data to another database, use `wingtrace backup` and `restore`."
+    remedy = (
+        "The folder has studies that this database does not know. Set WINGTRACE_DATABASE_URL to their database. "
+        "If that "
+        "is lost, or to change databases, move the folder aside and restore a backup into an empty one."
+        if any(store.study_path("").glob("*"))
+        else "The folder has no studies. Set WINGTRACE_DATA_DIR to the server's folder, and check that it is "
+        "mounted. If "
+        "that is lost, restore a backup with an empty database too."
     )
+    return InputError(f"{describe(store).replace('the', 'The', 1)} do not belong together. {remedy}")
 
 
 @contextmanager

@@ -51,7 +51,7 @@ def check_room(store: Store, session: Session, user_id: str, size: int = 0) -> N
         needs = f", and this needs {size / 1e9:.3g} GB more" if size else ""
         raise NoRoom(
             f"You use {used / 1e9:.3g} GB of your quota of {quota:g} GB{needs}. "
-            "Delete what you no longer need and empty the bin, or ask an admin for more."
+            "Delete what you no longer need and have its owner empty the bin, or ask an admin for more."
         )
 
 

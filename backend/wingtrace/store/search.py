@@ -6,14 +6,14 @@ from datetime import UTC, date, datetime, time
 from typing import Literal
 
 import polars as pl
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 from sqlalchemy import ColumnElement, Select, func, or_, select
 
 from wingtrace.arrays import Bounds, bounds_of
 from wingtrace.environment.grid import GridInfo
 from wingtrace.errors import InputError
 from wingtrace.store.edits import current_edits, edited_folder
-from wingtrace.store.extents import FINDABLE, index_datasets
+from wingtrace.store.extents import FINDABLE, index_datasets, naming_damage
 from wingtrace.store.models import Dataset, Extent, Member, Study
 from wingtrace.store.store import Store
 from wingtrace.tables.names import bare
@@ -39,6 +39,13 @@ class Query(BaseModel):
     kind: Literal["tracks", "grid", "shapes"] | None = None
     after: str = Field("", description="The `next` of the page before.")
     limit: int = Field(20, ge=1, le=100)
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _is_a_day(cls, given: object) -> object:
+        if isinstance(given, str) and not re.match(r"\d{4}-\d\d-\d\d", given):
+            raise ValueError("write a day, like 2015-08-31")
+        return given
 
     def longitudes(self) -> tuple[float, float]:
         """West in -180..180, and east no less than that."""
@@ -120,7 +127,8 @@ def _hits(store: Store, user_id: str, query: Query) -> Iterator[Hit]:
     if query.after not in ids:
         raise InputError("The data have changed since the page before. Search again.")
     for dataset, study in found[ids.index(query.after) :]:
-        about = _matching_fixes(store, dataset, query) if dataset.kind == "tracks" else _whole(store, dataset)
+        with naming_damage(dataset.name):
+            about = _matching_fixes(store, dataset, query) if dataset.kind == "tracks" else _whole(store, dataset)
         if about:
             names = {"study_id": study.id, "study": study.name, "dataset_id": dataset.id, "dataset": dataset.name}
             yield Hit.model_validate(names | {"kind": dataset.kind} | about)

@@ -1,7 +1,7 @@
 """The database and the data folder, opened together."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from sqlalchemy import event
@@ -68,4 +68,8 @@ def lasting_files(folder: Path) -> list[Path]:
 
 
 def size_of(folder: Path) -> int:
-    return sum(path.stat().st_size for path in lasting_files(folder))
+    total = 0
+    for path in lasting_files(folder):
+        with suppress(FileNotFoundError):  # it is being removed
+            total += path.stat().st_size
+    return total

@@ -64,13 +64,14 @@ def _fit_lighting(seen: NDArray[np.float64], known: NDArray[np.float64]) -> tupl
 
 @kernel
 def _learn(picture: Picture, level: Levels, spread: Levels, gain: np.float32, lift: np.float32, first: int) -> None:
-    fine, most, rate = np.float32(FINE), np.float32(FINE), np.float32(1 / 8)
+    fine, rate, slow = np.float32(FINE), np.float32(1 / 8), np.float32(1 / 32)
     for y in range(first, len(picture), _ROUNDS):
         seen, known, usual = picture[y], level[y], spread[y]
         for x in range(len(seen)):
             off = (np.float32(seen[x]) - lift) * fine - np.float32(known[x]) * gain
-            known[x] = np.uint16(
-                min(max(np.float32(known[x]) + min(max(off * rate, -most), most), np.float32(0)), np.float32(65535))
-            )
             was = np.float32(usual[x])
-            usual[x] = np.uint16(was + (min(abs(off), was + was + most) - was) * rate * rate * np.float32(2))
+            # What passes by should leave next to no trace, and only what stays should sink in.
+            passing = abs(off) > np.float32(8) * (was + fine)
+            step = min(max(off * rate, -fine), fine) * (rate if passing else np.float32(1))
+            known[x] = np.uint16(min(max(np.float32(known[x]) + step, np.float32(0)), np.float32(65535)))
+            usual[x] = np.uint16(was if passing else was + (min(abs(off), was + was + fine) - was) * slow)

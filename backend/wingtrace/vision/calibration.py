@@ -95,13 +95,18 @@ def refine(
         off = np.linalg.norm(few.triangulate(cameras, len(known.surveyed)) - known.surveyed, axis=1)
         known = replace(known, survey_m=float(np.nanmedian(off)) / 1.5 + 1e-4 if np.isfinite(off).any() else 0.01)
     untaped = replace(known, tapes=())
+    doubt = optics is CALIBRATED
+    if doubt and len(cameras) == 2:  # a pair can trade its lenses against its angle, and look the better for it
+        optics = Freedom()
     fit = _fit(cameras, few, untaped, _both(optics, clocks), 2)
     verdicts.check_spread(fit.points, known.surveyed is not None)
-    if optics is CALIBRATED:
+    if doubt:
+        verdicts.check_lenses(known.given, fit)
         loose = _fit(fit.cameras, few, untaped, _both(DOUBTED, clocks), 1)
         if _usual_error(loose, few) < 0.75 * _usual_error(fit, few):
-            notes += verdicts.check_lenses(known.given, loose)
-            fit, optics = loose, DOUBTED
+            note = verdicts.check_lenses(known.given, loose)
+            if len(cameras) > 2:
+                fit, optics, notes = loose, DOUBTED, [note]
     verdicts.check_fit(fit.cameras, few, *_inliers(fit.cameras, few, len(fit.points)))
     if known.tapes:
         verdicts.check_tapes(fit, known.tapes)
@@ -160,7 +165,7 @@ def _inliers(cameras: Sequence[Camera], seen: Observations, count: int, slack: f
         if seen.shared().any()
         else 0
     )
-    return seen.agreeing(cameras, count, slack * float(np.clip(6 * usual, 1.5, 1e3)))
+    return seen.agreeing(cameras, count, slack * float(np.clip(6 * usual, 3, 1e3)))
 
 
 def _usual_error(fit: Fit, seen: Observations) -> float:

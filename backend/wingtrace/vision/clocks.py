@@ -1,7 +1,8 @@
 """Sets each camera's clock by the geometry, starting from what the sound, a flash or the user suggests."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, product
 
 import numpy as np
 import polars as pl
@@ -40,78 +41,68 @@ class Timing:
         return Freedom(offset_s=0.05 * moving, drift=3e-5 * moving, readout_s=0.015)
 
 
-def set_clocks(
-    views: Sequence[View], cameras: Sequence[Camera], timing: Timing, tick_s: float, posed: bool, window_s: float
-) -> tuple[list[Camera], dict[tuple[int, int], Pairing], tuple[float, float]]:
-    """Joins the cameras one by one to those that have their clocks, by the first camera's busiest period."""
-    cameras, timed, pairings = list(cameras), [0], {}
-    period = busiest(views[0], window_s)
-    while waiting := [index for index in range(len(cameras)) if index not in timed]:
-        # Searching blind is slow, so it is the last resort.
-        attempts = ((blind, new) for blind in (False, True)[: 2 - timing.exact] for new in waiting)
-        found = next(
-            (
-                (new, links)
-                for blind, new in attempts
-                if (links := _links(views, cameras, timed, new, timing, tick_s, posed, period, blind))
-            ),
-            None,
-        )
-        if not found:
-            raise _adrift(views, waiting, timing, posed)
-        new, links = found
-        best = max(links.values(), key=lambda pairing: pairing.score)
-        cameras[new] = cameras[new].model_copy(update={"clock": best.clock})
-        pairings |= {
-            (old, new): one for old, one in links.items() if abs(one.clock.offset_s - best.clock.offset_s) < 0.05
-        }
-        timed.append(new)
-    return cameras, pairings, period
+@dataclass
+class ClockSearch:
+    """Joins the cameras one by one to those that have their clocks, by what they see in `period`."""
 
+    views: Sequence[View]
+    cameras: list[Camera]
+    timing: Timing
+    period: tuple[float, float]
+    posed: bool
+    good: float = 0.3
+    """The share of agreeing samples at which a camera's search ends."""
 
-def _links(
-    views: Sequence[View],
-    cameras: Sequence[Camera],
-    timed: Sequence[int],
-    new: int,
-    timing: Timing,
-    tick_s: float,
-    posed: bool,
-    period: tuple[float, float],
-    blind: bool,
-) -> dict[int, Pairing]:
-    links: dict[int, Pairing] = {}
-    for old in timed:
-        clock = cameras[old].clock
-        first = Side(_longest(views[old].between(*clock.own(np.array(period)))), cameras[old])
-        lists = [[clock.common(np.array(own)).item() for own in offsets] for offsets in timing.suggest(old, new)]
-        searches = [(offsets, 0 if timing.exact else _SOUND_REACH_S) for offsets in lists if offsets]
-        if links:
-            searches = [([max(links.values(), key=lambda one: one.score).clock.offset_s], 0)]
-        elif blind:
-            searches = [([clock.offset_s], BLIND_REACH_S)]
-        for offsets, reach in searches:
-            trials = []
-            for offset in offsets:
-                second = Side(
-                    _longest(views[new].between(period[0] - offset - reach, period[1] - offset + reach)), cameras[new]
+    def run(self) -> dict[tuple[int, int], Pairing]:
+        timed, pairings = [0], {}
+        while waiting := [index for index in range(len(self.cameras)) if index not in timed]:
+            first, new, best = self._next(timed, waiting)
+            links, clock = {first: best}, best.clock
+            self.cameras[new] = self.cameras[new].model_copy(update={"clock": clock})
+            for old in [old for old in timed if old not in links][: _PARTNERS - len(links)]:
+                links |= {old: found} if (found := self._try(old, new, clock.offset_s, 0)) else {}
+            pairings |= {(old, new): one for old, one in links.items() if one.share > best.share / 2}
+            timed.append(new)
+        return pairings
+
+    def _next(self, timed: Sequence[int], waiting: Sequence[int]) -> tuple[int, int, Pairing]:
+        fair = []
+        for old, new, offset, reach in self._leads(timed, waiting):
+            if found := self._try(old, new, offset, reach):
+                if found.share >= self.good:
+                    return old, new, found
+                fair.append((old, new, found))
+        if not fair:
+            raise _adrift(self.views, waiting, self.timing, self.posed)
+        return max(fair, key=lambda link: link[2].score)
+
+    def _leads(self, timed: Sequence[int], waiting: Sequence[int]) -> Iterator[tuple[int, int, float, float]]:
+        """Searching blind is slow, so it comes last."""
+        for new, old in product(waiting, timed):
+            for own in chain.from_iterable(self.timing.suggest(old, new)):
+                yield (
+                    old,
+                    new,
+                    float(self.cameras[old].clock.common(np.array(own))),
+                    _SOUND_REACH_S * (not self.timing.exact),
                 )
-                trials += filter(None, [find_pairing(first, second, tick_s, [offset], reach, posed)])
-                if trials and trials[-1].is_sure and trials[-1].share > 0.8:
-                    break
-            if sure := [trial for trial in trials if trial.is_sure]:
-                links[old] = max(sure, key=lambda trial: trial.score)
-                break
-        if len(links) == _PARTNERS:
-            break
-    return links
+        for new, old in product(waiting, timed[:2]) if not self.timing.exact else ():
+            yield old, new, self.cameras[old].clock.offset_s, BLIND_REACH_S
+
+    def _try(self, old: int, new: int, offset: float, reach: float) -> Pairing | None:
+        (start, end), views, cameras = self.period, self.views, self.cameras
+        first = Side(_longest(views[old].between(*cameras[old].clock.own(np.array(self.period)))), cameras[old])
+        second = Side(_longest(views[new].between(start - offset - reach, end - offset + reach)), cameras[new])
+        found = find_pairing(first, second, views[0].step_s, offset, reach, self.posed)
+        return found if found and found.is_sure else None
 
 
 def _adrift(views: Sequence[View], waiting: Sequence[int], timing: Timing, posed: bool) -> InputError:
     names = listed([views[index].name for index in waiting])
     if still := [view.name for view in views if (view["chain"] >= 0).sum() < 30]:
         return InputError(
-            f"Almost nothing moves in {listed(still)}. Check its aim and its lighting, raise `sensitivity`, or leave it out."
+            f"Almost nothing moves in {listed(still)}. Check its aim and its lighting, raise `sensitivity`, or "
+            f"leave it out."
         )
     moved = (
         "it was moved since the rig was calibrated"
@@ -126,7 +117,8 @@ def _adrift(views: Sequence[View], waiting: Sequence[int], timing: Timing, posed
         offsets for old in range(len(views)) for new in waiting if old != new for offsets in timing.suggest(old, new)
     ):
         return InputError(
-            f"{names} shares no sound or flash with the other cameras, and its movements match theirs at no offset up to "
+            f"{names} shares no sound or flash with the other cameras, and its movements match theirs at no "
+            f"offset up to "
             f"{BLIND_REACH_S:g} s. Give `offsets_s`, and next time clap where all can hear. Or else {moved}."
         )
     return InputError(
@@ -145,8 +137,8 @@ def busiest(view: View, window_s: float, start: float = 0, end: float = np.inf) 
 
 
 def _longest(view: View) -> View:
-    chain = view["chain"]
-    lengths = np.bincount(chain[chain >= 0], np.sqrt(np.abs(view["contrast"]))[chain >= 0])
+    linked = view["chain"] >= 0
+    lengths = np.bincount(view["chain"][linked], np.sqrt(np.abs(view["contrast"]))[linked])
     return view.linked_only(pl.col("chain").is_in(np.argsort(-lengths)[:_MOST_CHAINS].tolist()))
 
 
@@ -167,7 +159,7 @@ def follow_drift(
                 clock, far = cameras[index].clock, max(abs(common - middle) for _, common in marks[index])
                 doubt = 0.02 + _MOST_DRIFT * abs(moment - middle) * min(1, 20 / (far + 1e-9))
                 second = Side(_longest(views[index].between(*clock.own(np.array(window)))), cameras[index])
-                found = find_pairing(first, second, tick_s, [clock.offset_s], doubt, posed=True)
+                found = find_pairing(first, second, tick_s, clock.offset_s, doubt, posed=True)
                 if found and found.is_sure:
                     marks[index].append((found.clock.own(np.array(moment)).item(), moment))
                     rate, offset = np.polyfit(*np.array(marks[index]).T, 1)

@@ -86,4 +86,6 @@ def _passing(
     time = camera.clock.common(np.array([time_s]))
     there = [one for one in flights if one.times[0] - 2 * scene.tick_s <= time[0] <= one.times[-1] + 2 * scene.tick_s]
     off = np.nan_to_num([np.hypot(*(camera.project(one.at(time)[0])[0] - (u, v))) for one in there], nan=np.inf)
+    # Either half of a split goes on to the click, so the one that is there at that time comes first.
+    off += [3 * max(one.times[0] - time[0], time[0] - one.times[-1], 0) / scene.tick_s for one in there]
     return there[int(off.argmin())] if len(off) and off.min() <= camera.lens.width * _REACH else None, float(time[0])

@@ -16,7 +16,7 @@ from wingtrace.vision.steadiness import Reference
 STRETCH_FRAMES = 3600
 MOST_IN_A_FRAME = 300
 _LEARNING_FRAMES, _LEARNING_STEP = 45, 4
-_NOISES, _LEAST_CONTRAST = 6.0, 4.0
+_NOISES, _LEAST_CONTRAST = 5.0, 3.0
 _CHANGED_SHARE, _CHANGED_FRAMES = 0.2, 12
 _CHECK_EVERY = 20
 
@@ -84,7 +84,7 @@ def _foremost(blobs: Floats) -> Floats:
     kept = blobs[np.argsort(-strength)[: 2 * MOST_IN_A_FRAME]]
     keep = np.ones(len(kept), np.bool_)
     for n in range(len(kept)):
-        reach = 4 + 1.2 * np.sqrt(kept[n, AREA])
+        reach = 4 + 1.2 * np.sqrt(min(kept[n, AREA], 300))
         for other in range(n + 1, len(kept) if keep[n] else 0):
             faint = 3 * abs(kept[other, CONTRAST]) < abs(kept[n, CONTRAST])
             apart = np.hypot(kept[other, CENTRE_U] - kept[n, CENTRE_U], kept[other, CENTRE_V] - kept[n, CENTRE_V])

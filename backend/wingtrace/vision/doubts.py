@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from wingtrace.vision.observations import same_key_pairs
 from wingtrace.vision.scene import Flight
+from wingtrace.vision.tracking import encounters
 
 _SCHEMA = {"time_s": pl.Float64, "path": pl.String, "reason": pl.String, "score": pl.Float64}
 _NEAR_M = 0.3
@@ -56,13 +56,7 @@ def _encounters(flights: dict[str, Flight]) -> list[tuple[float, str, str, float
     if len(flights) < 2:
         return []
     names, all_flights = list(flights), list(flights.values())
-    which = np.repeat(np.arange(len(names)), [len(flight.views) for flight in all_flights])
-    tick = np.concatenate([np.arange(flight.first, flight.last + 1) for flight in all_flights])
-    places = np.concatenate([flight.motion[:, 0] for flight in all_flights])
-    i, j = same_key_pairs(tick, tick)
-    pairs = pl.DataFrame(
-        {"a": which[i], "b": which[j], "tick": tick[i], "apart": np.linalg.norm(places[i] - places[j], axis=1)}
-    )
+    pairs = pl.DataFrame(dict(zip(("a", "b", "tick", "apart"), encounters(all_flights), strict=True)))
     closest = (
         pairs.filter(pl.col("a") < pl.col("b"), pl.col("apart") < _NEAR_M)
         .sort("apart")

@@ -1,6 +1,7 @@
 """Makes each camera's view, from its detections or from another tool's 2D points."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -43,7 +44,12 @@ def view_of_points(
     times = np.arange(points.table.select(pl.max("frame")).item() + 1) / fps
     table = points.table.filter(camera=name).select("frame", "point", "u", "v", time_s=pl.col("frame") / fps)
     table, lost = correct_detections(table, times, size[0], corrections)
-    return View.of(name, size, 1 / fps, len(times) / fps, table), lost
+    # Other tools give no size. How much the wings shake a point shows how far it may be off.
+    rough = View.of(name, size, 1 / fps, len(times) / fps, table.with_columns(area=np.pi * (size[0] / 200) ** 2))
+    shake = pl.sum_horizontal(pl.col(axis).diff().truediv(pl.col("frame").diff()).diff() ** 2 for axis in "uv").sqrt()
+    radius = 2.2 * shake.replace(0, None).rolling_median(11, min_samples=1, center=True).over("chain")
+    radius = pl.when(pl.col("chain") >= 0).then(radius).fill_null(size[0] / 400).clip(1, size[0] / 80)
+    return replace(rough, table=rough.table.with_columns(area=np.pi * radius**2)), lost
 
 
 def with_polarity(views: Sequence[View], polarity: Polarity) -> list[View]:
@@ -74,7 +80,8 @@ def steady_period(name: str, width: int, duration_s: float, table: pl.DataFrame,
         changes = np.flatnonzero(np.diff(away))
         when = times[changes[np.abs(changes - inner.argmax()).argmin()] + 1] if len(changes) else times[0]
         raise InputError(
-            f"{name} was moved by {np.abs(shift - np.median(shift))[inner].max():.0f} px at about {when:.1f} s of its own video, or "
+            f"{name} was moved by {np.abs(shift - np.median(shift))[inner].max():.0f} px at about {when:.1f} s of "
+            f"its own video, or "
             "filmed with stabilisation on. Use the time before and the time after apart, with `end_s` and `start_s`, "
             "or leave that camera out."
         )

@@ -15,8 +15,7 @@ def find_lights(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
     """`flights` are in the order of their starts."""
     if not scene.column("peak").any():
         return _opening(flights)
-    glows = np.concatenate([view.glows for view in scene.views])
-    lit = [one for one in flights if glows[one.detections].mean() > 0.7 and not wingbeat_hz(one)]
+    lit = [one for one in flights if scene.glows[one.detections].mean() > 0.7 and not wingbeat_hz(one)]
     # Reflective markers and hot animals glow too, but come in company, or in brief passes.
     if (
         any(_keep_company(*pair) for pair in combinations(lit, 2))
@@ -27,7 +26,9 @@ def find_lights(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
 
 
 def _opening(flights: Sequence[Flight]) -> list[Flight]:
-    """Where nothing is known of how things look: what opens the recording, alone, and lasts far longer than the rest."""
+    """Where nothing is known of how things look: what opens the recording, alone, and lasts far longer than the
+    rest.
+    """
     for count in range(min(len(flights) - 1, 5), 0, -1):
         first, rest = flights[:count], flights[count:]
         alone = all(one.last < other.first for one, other in zip(first, flights[1:], strict=False))

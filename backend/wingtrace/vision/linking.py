@@ -17,16 +17,19 @@ def link(frame: Ints, uv: Floats, radius: Floats, fastest_px: float) -> Ints:
 def _triples(frame: Ints, uv: Floats, radius: Floats, fastest: float) -> tuple[Ints, Floats]:
     triples, costs = np.zeros((len(frame), _CHOICES, 3), np.int64), np.full((len(frame), _CHOICES), np.inf)
     for b in range(len(frame)):
-        before, own, after, end = np.searchsorted(frame, frame[b] + np.arange(-1, 3))
-        for a in range(before, own):
-            du, dv = uv[b, 0] - uv[a, 0], uv[b, 1] - uv[a, 1]
+        earliest, _, own, after, _, end = np.searchsorted(frame, frame[b] + np.arange(-2, 4))
+        for a in range(earliest, own):
+            back = frame[b] - frame[a]
+            du, dv = (uv[b, 0] - uv[a, 0]) / back, (uv[b, 1] - uv[a, 1]) / back
             step = np.hypot(du, dv)
             allowed = 2 + 0.35 * step + 1.2 * radius[b]  # wings shake the body's place by about its size
             for c in range(after, end if step <= fastest else after):
-                bend = np.hypot(uv[c, 0] - uv[b, 0] - du, uv[c, 1] - uv[b, 1] - dv)
-                if bend < allowed:
+                on = frame[c] - frame[b]
+                bend = np.hypot(uv[c, 0] - uv[b, 0] - on * du, uv[c, 1] - uv[b, 1] - on * dv)
+                if bend < allowed and back + on < 4:  # a faint animal may miss one frame
                     unlike = abs(np.log(radius[a] / radius[b])) + abs(np.log(radius[c] / radius[b]))
-                    cost, worst = bend / allowed + 0.25 * unlike + step / fastest, costs[b].argmax()
+                    cost = bend / allowed + 0.25 * unlike + step / fastest + 0.8 * (back + on - 2)
+                    worst = costs[b].argmax()
                     if cost < min(costs[b, worst], 1.5):
                         costs[b, worst] = cost
                         triples[b, worst, 0], triples[b, worst, 1], triples[b, worst, 2] = a, b, c

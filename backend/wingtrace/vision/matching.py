@@ -13,11 +13,13 @@ from wingtrace.vision.rig import Camera
 from wingtrace.vision.views import View
 
 _LONG_RUN_S = 0.25
+_LEAST_ANGLE = 0.0025
+"""A calibration is less good away from its own points than its error says."""
 
 
 def gate_px(view: View, camera: Camera) -> Floats:
     """How far from where it is expected each detection may lie."""
-    return np.hypot(2.5 * view.sigma, max(1.5, 3 * (camera.error_px or 1)))
+    return np.hypot(2.5 * view.sigma, max(1.5, _LEAST_ANGLE * camera.lens.fx, 3 * (camera.error_px or 1)))
 
 
 @dataclass(frozen=True)

@@ -30,9 +30,9 @@ def path_table(flight: Flight, finish: Finish) -> pl.DataFrame:
         matrices = matrices * np.isfinite(places[:, :1, None])
         vectors = np.einsum("nij,nj->ni", matrices, np.nan_to_num(places))
     reach = max((finish.window_s or (0.2 if finish.smoothing == "lowess" else 0.36)) / 2 / tick_s, 2.5)
-    motion, error = local_fit(matrices, vectors, 2, reach, 0)
+    motion, error = local_fit(matrices, vectors, 2, reach)
     if finish.smoothing == "lowess":
-        straight, error = local_fit(matrices, vectors, 1, reach, 0)
+        straight, error = local_fit(matrices, vectors, 1, reach)
         motion[:, :2] = straight[:, :2]
     elif finish.smoothing == "none":
         motion[:, 0] = places if finish.triangulation == "dlt" else intersect(matrices, vectors)
@@ -57,7 +57,9 @@ def path_table(flight: Flight, finish: Finish) -> pl.DataFrame:
 
 
 def _by_dlt(flight: Flight) -> Floats:
-    """DLTdv's: unweighted, on the equations of the coefficients themselves, and taking each frame at its nearest tick."""
+    """DLTdv's: unweighted, on the equations of the coefficients themselves, and taking each frame at its nearest
+    tick.
+    """
     scene, own = flight.scene, flight.detections
     normal = np.zeros((len(flight.views), 4, 4))
     for index, camera in enumerate(scene.cameras):

@@ -4,8 +4,10 @@ Two chains agree if their rays meet: a·Eb = 0, for the pair's essential matrix 
 misses are a quadratic form in E, so thousands of guesses at E are scored without going through the frames again.
 """
 
-from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
+from operator import itemgetter
 
 import cv2
 import numpy as np
@@ -18,7 +20,9 @@ from wingtrace.vision.rig import Camera, Clock
 from wingtrace.vision.views import Samples, View
 
 _PIECE_S = 0.4
-_SLACK_PX = 2.5
+_SLACK_PX, _SHUTTER_S = 2.5, 0.002
+_Trial = tuple[float, float, Floats | None]
+"""A score, an offset and a matrix."""
 _TURNS = np.cross(np.eye(3)[:, None], np.eye(3))
 
 
@@ -27,18 +31,21 @@ class Side:
     view: View
     camera: Camera
 
-    def at(self, clock: Clock, tick_s: float) -> tuple[Samples, Floats, Floats]:
-        """Its samples, their rays in its own frame, and by what angle each may miss."""
+    def at(self, clock: Clock, tick_s: float, blur_s: float) -> tuple[Samples, Floats, Floats]:
+        """Its samples, their rays in its own frame, and by what angle each may miss if the clocks are `blur_s` out."""
         samples = self.view.at_ticks(clock, tick_s)
-        slack = np.hypot(_SLACK_PX, self.view.sigma[samples.row]) / self.camera.lens.fx
+        moving = np.hypot(*samples.velocity.T) * max(blur_s, _SHUTTER_S)
+        slack = np.sqrt(_SLACK_PX**2 + self.view.sigma[samples.row] ** 2 + moving**2) / self.camera.lens.fx
         return samples, np.nan_to_num(self.camera.lens.rays(samples.uv)), slack
 
 
 class Overlap:
     """Every pair of chains that two cameras see at once, in pieces, with the second camera's clock as given."""
 
-    def __init__(self, first: tuple[Samples, Floats, Floats], second: Side, clock: Clock, tick_s: float) -> None:
-        (one, rays, slack), (other, more_rays, more_slack) = first, second.at(clock, tick_s)
+    def __init__(
+        self, first: tuple[Samples, Floats, Floats], second: Side, clock: Clock, tick_s: float, blur_s: float
+    ) -> None:
+        (one, rays, slack), (other, more_rays, more_slack) = first, second.at(clock, tick_s, blur_s)
         self.clock, (i, j) = clock, same_key_pairs(one.tick, other.tick)
         self.a, self.b, self.tick = rays[i], more_rays[j], one.tick[i]
         self.chains = np.column_stack([one.chain[i], other.chain[j]])
@@ -72,10 +79,11 @@ class Overlap:
             chosen = chance.choice(len(lengths), 1 + number % 3, p=lengths**2 / (lengths**2).sum())
             pool = np.concatenate([rows[couple] for couple in chosen])
             five = pool[((np.arange(5) + chance.random(5)) / 5 * len(pool)).astype(int)]
-            if (ahead & also)[five].all() and (
-                solved := cv2.findEssentialMat(b[five], a[five], np.eye(3))[0]
-            ) is not None:
-                found.append(solved)
+            with suppress(cv2.error):  # five that are degenerate
+                if (ahead & also)[five].all() and (
+                    solved := cv2.findEssentialMat(b[five], a[five], np.eye(3))[0]
+                ) is not None:
+                    found.append(solved)
         return np.nan_to_num(np.concatenate(found).reshape(-1, 3, 3))
 
     def polished(self, essential: Floats) -> Floats:
@@ -115,17 +123,18 @@ def essential_of(first: Camera, second: Camera) -> Floats:
 
 
 def find_pairing(
-    first: Side, second: Side, tick_s: float, offsets: Iterable[float], reach_s: float, posed: bool
+    first: Side, second: Side, tick_s: float, offset: float, reach_s: float, posed: bool
 ) -> Pairing | None:
-    """The best agreement within `reach_s` of any of the second camera's `offsets`."""
-    fixed, chance = first.at(first.camera.clock, tick_s), np.random.default_rng(0)
+    """The best agreement within `reach_s` of this offset for the second camera."""
+    fixed, chance = cache(partial(first.at, first.camera.clock, tick_s)), np.random.default_rng(0)
     known = essential_of(first.camera, second.camera)[None] if posed else None
 
-    def overlap(offset: float) -> Overlap:
-        return Overlap(fixed, second, second.camera.clock.model_copy(update={"offset_s": float(offset)}), tick_s)
+    def overlap(offset: float, blur_s: float) -> Overlap:
+        clock = second.camera.clock.model_copy(update={"offset_s": float(offset)})
+        return Overlap(fixed(blur_s), second, clock, tick_s, blur_s)
 
-    def attempt(offset: float, start: Floats | None, effort: int = 0) -> tuple[float, float, Floats | None]:
-        found = overlap(offset)
+    def attempt(offset: float, blur_s: float, start: Floats | None, effort: int = 0) -> _Trial:
+        found = overlap(offset, blur_s)
         if not len(found.count):
             return 0, offset, None
         if known is None:
@@ -142,14 +151,20 @@ def find_pairing(
 
     step = 0.012 if posed else 0.04
     around = np.arange(-(reach_s // step), reach_s // step + 1) * step
-    trials = [attempt(offset + shift, None, 24 if reach_s < 0.5 else 9) for offset in offsets for shift in around]
-    best = max(trials, key=lambda trial: trial[0], default=(0, 0, None))
-    for stride in [step / 2, step / 2, step / 4, step / 8] if reach_s and best[2] is not None else []:
-        best = max([best, *(attempt(best[1] + sign * stride, best[2]) for sign in (-1, 1))], key=lambda trial: trial[0])
-    score, offset, essential = best
+    trials = [attempt(offset + shift, step / 3 * bool(reach_s), None, 24 if reach_s < 0.5 else 9) for shift in around]
+
+    def climbed(best: _Trial) -> _Trial:
+        for stride in [step / 2, step / 4, step / 8, step / 16] if reach_s and best[2] is not None else []:
+            best = max(
+                (attempt(best[1] + sign * stride, stride / 2, best[2]) for sign in (0, -1, 1)), key=itemgetter(0)
+            )
+        return best
+
+    finalists = sorted(trials, key=itemgetter(0))[-2 if reach_s < 0.5 else -6 :]
+    score, best, essential = max(map(climbed, finalists), key=itemgetter(0))
     if essential is None:
         return None
-    found = overlap(offset)
+    found = overlap(best, 0)
     agree = found.fits(essential[None])[0][found.piece] > 0
     matches = np.column_stack([found.tick, found.chains])[agree]
     return Pairing(found.clock, essential, score, len(matches) / found.chances, matches)

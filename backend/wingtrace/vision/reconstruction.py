@@ -10,7 +10,7 @@ from wingtrace.corrections import Correction
 from wingtrace.errors import InputError
 from wingtrace.vision import frames
 from wingtrace.vision.bundle import Knowledge
-from wingtrace.vision.clocks import Timing, follow_drift, set_clocks, tune_clocks
+from wingtrace.vision.clocks import ClockSearch, Timing, busiest, follow_drift, tune_clocks
 from wingtrace.vision.corrected import correct_flights
 from wingtrace.vision.doubts import find_doubts
 from wingtrace.vision.light import find_lights
@@ -27,8 +27,9 @@ _PATHS = dict.fromkeys(["time_s", "x", "y", "z", "error_m"], pl.Float64)
 
 @dataclass(frozen=True)
 class Tracking:
-    longest_gap_s: float = 0.4
+    longest_gap_s: float = 0.6
     shortest_s: float = 0.15
+    largest_m: float = 0.5
     drop_light: bool = True
     finish: Finish = Finish()  # noqa: RUF009 (it is frozen)
 
@@ -69,7 +70,8 @@ def time_saved_rig(views: Sequence[View], known: Knowledge, timing: Timing) -> l
             one.model_copy(update={"clock": one.clock.model_copy(update={"offset_s": start})})
             for one, start in zip(known.given, starts, strict=True)
         ]
-    cameras, _, period = set_clocks(views, known.given, timing, tick_s, posed=True, window_s=20)
+    cameras, period = list(known.given), busiest(views[0], 20)
+    ClockSearch(views, cameras, timing, period, posed=True, good=0.5).run()
     return tune_clocks(views, follow_drift(views, cameras, period, tick_s), known, timing.freedom, tick_s)
 
 
@@ -80,12 +82,15 @@ def reconstruct(
     if named := _named(scene):
         flights, lost = correct_flights(scene, list(named.values()), corrections)
     else:
-        flights = track(scene, match(views, cameras, scene.tick_s), tracking.longest_gap_s, tracking.shortest_s)
+        flights = track(
+            scene, match(views, cameras, scene.tick_s), tracking.longest_gap_s, tracking.shortest_s, tracking.largest_m
+        )
         _check_agreement(scene, flights)
         lights = find_lights(scene, flights) if tracking.drop_light else []
         if lights:
             notes.append(
-                f"What moves from {lights[0].times[0]:.1f} to {lights[-1].times[-1]:.1f} s was taken for the calibration light, and left out. `keep_light` keeps it."
+                f"What moves from {lights[0].times[0]:.1f} to {lights[-1].times[-1]:.1f} s was taken for the "
+                f"calibration light, and left out. `keep_light` keeps it."
             )
         flights, lost = correct_flights(scene, [flight for flight in flights if flight not in lights], corrections)
     given = {id(flight): name for name, flight in named.items()}
@@ -134,7 +139,8 @@ def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:
             )
         if could > 60 and did < 0.25 * could:
             raise InputError(
-                f"{camera.name} agrees with only {did / could:.0%} of what the other cameras see in its view. It was moved "
+                f"{camera.name} agrees with only {did / could:.0%} of what the other cameras see in its view. It "
+                f"was moved "
                 "since the calibration, or is out of step, or sees too little. Calibrate again, or leave it out."
             )
     busy = [

@@ -36,7 +36,7 @@ class Calibrated:
     rig: Rig
     calibration: Calibration
     sightings: pl.DataFrame
-    """frame, point, camera, u, v, kept, error_px, and the point's x, y and z."""
+    """set, frame, point, camera, u, v, kept, error_px, and the point's x, y and z."""
     figures: dict[str, Any] = field(default_factory=dict)
 
 
@@ -84,7 +84,9 @@ def rig_from_points(points: Points, lenses: Lenses | None, aids: Aids, refine_le
     found = replace(found, cameras=cameras, points=places)
     figures |= _checks(table, found, known, len(points.info.names) == 2 and not points.info.surveyed)
     errors = found.seen.errors(cameras, places)
-    sightings = table.select("frame", "point", "camera", "u", "v").with_columns(
+    sightings = table.select(
+        pl.col("part").replace_strict({0: "points", 1: "background"}).alias("set"), "frame", "point", "camera", "u", "v"
+    ).with_columns(
         kept=found.kept,
         error_px=np.where(np.isfinite(errors), errors, np.nan),
         **dict(zip("xyz", places[found.seen.point].T, strict=True)),

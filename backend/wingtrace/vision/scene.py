@@ -28,20 +28,30 @@ class Scene:
         self.gate = np.concatenate([gate_px(view, camera) for view, camera in both])
         self.uv, self.radius = (np.concatenate([getattr(view, name) for view in views]) for name in ("uv", "radius"))
         self.frame, self.by_hand, self.chained = self.column("frame"), self.column("by_hand"), self.column("chain") >= 0
+        self.lesser, self.glows = self.column("lesser") > 0, np.concatenate([view.glows for view in views])
+        self.crowded = np.zeros(len(self.time), bool)
+        """Whether several flights share a detection, so that its place is none's."""
         self.patch_uv = np.column_stack([self.column("centre_u"), self.column("centre_v")])
         self.sharpness = np.concatenate([_sharpness(view, camera) for view, camera in both])
 
     def column(self, name: str) -> np.ndarray:
         return np.concatenate([view[name] for view in self.views])
 
-    def flight(self, detections: Ints, earlier: "Flight | None" = None) -> "Flight | None":
-        """Without the ends that one camera alone sees. None if nothing is left."""
+    def flight(
+        self, detections: Ints, earlier: "Flight | None" = None, borrowed: Ints | None = None
+    ) -> "Flight | None":
+        """Without the ends that one camera alone sees. None if nothing is left.
+
+        The `borrowed` are nearer to other flights, and count only beside one of its own.
+        """
         detections = detections[np.isfinite(self.rays[detections, 0])]
         detections = detections[np.argsort(self.time[detections], kind="stable")]
         if not len(detections):
             return None
         tick = np.round(self.time[detections] / self.tick_s).astype(np.int64)
-        views = self._views(detections, tick)
+        views = self._views(detections, tick, tick)
+        if borrowed is not None and not (own := ~np.isin(detections, borrowed)).all():
+            views *= self._views(detections[own], tick[own], tick) > 0
         if not len(fixed := np.flatnonzero(views >= 2)):
             return None
         first, last = tick[0] + fixed[0], tick[0] + fixed[-1]
@@ -51,18 +61,18 @@ class Scene:
         if len(np.unique(self.camera[flight.detections])) < 2:
             return None
         for _ in range(1 if earlier else 2):
-            flight.motion = local_fit(*flight.pulls(earlier), 2, max(_STEADY_S / self.tick_s, 3.5), 0)[0]
+            flight.motion = local_fit(*flight.pulls(earlier), 2, max(_STEADY_S / self.tick_s, 3.5))[0]
             earlier = flight
         return flight
 
-    def _views(self, detections: Ints, tick: Ints) -> Ints:
+    def _views(self, detections: Ints, tick: Ints, span: Ints) -> Ints:
         """How many cameras see it at each tick. A slower camera's frame stands for several."""
-        seen = np.zeros((tick[-1] - tick[0] + 1, len(self.views)), bool)
+        seen = np.zeros((span[-1] - span[0] + 1, len(self.views)), bool)
         camera = self.camera[detections]
         reach = np.array([view.step_s for view in self.views])[camera] / self.tick_s * 0.55
-        for step in range(-int(reach.max()) - 1, int(reach.max()) + 2):
+        for step in range(-int(reach.max(initial=0)) - 1, int(reach.max(initial=0)) + 2):
             near = np.abs(tick + step - self.time[detections] / self.tick_s) <= np.maximum(reach, 0.5)
-            seen[np.clip(tick + step - tick[0], 0, len(seen) - 1)[near], camera[near]] = True
+            seen[np.clip(tick + step - span[0], 0, len(seen) - 1)[near], camera[near]] = True
         return np.asarray(seen.sum(axis=1))
 
 
@@ -105,6 +115,7 @@ class Flight:
         """Each tick's least squares. The guide's velocity carries a ray from its own time to its tick's."""
         scene, own = self.scene, self.detections
         times, origins, sharpness = scene.time[own], scene.centres[scene.camera[own]], scene.sharpness[own]
+        sharpness = sharpness / (1 + 2 * scene.crowded[own] + 0.5 * scene.lesser[own])
         tick = np.round(times / scene.tick_s).astype(np.int64)
         if guide:
             place, velocity = guide.at(times)
@@ -113,6 +124,11 @@ class Flight:
             sharpness = sharpness / distance / np.sqrt(1 + (miss * ~scene.by_hand[own] / 3) ** 2)
             origins = origins - velocity * (times - tick * scene.tick_s)[:, None]
         return pulls(tick - self.first, len(self.views), origins, scene.rays[own], sharpness)
+
+    def distances(self) -> Floats:
+        """From each detection's camera."""
+        scene, own = self.scene, self.detections
+        return np.asarray(np.linalg.norm(self.at(scene.time[own])[0] - scene.centres[scene.camera[own]], axis=1))
 
     def misses(self) -> Floats:
         """From each detection to where the flight appears, in pixels."""

@@ -1,6 +1,7 @@
 """Places the cameras and sets their clocks by whatever moves: the light if there is one, and else the animals."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from wingtrace.errors import InputError
 from wingtrace.vision.bundle import Knowledge
 from wingtrace.vision.calibration import CALIBRATED, Calibration, first_guess, refine
-from wingtrace.vision.clocks import Timing, set_clocks
+from wingtrace.vision.clocks import ClockSearch, Timing, busiest
 from wingtrace.vision.matching import match
 from wingtrace.vision.observations import Observations
 from wingtrace.vision.pairing import Pairing
@@ -32,8 +33,30 @@ def self_calibrate(
     views: Sequence[View], known: Knowledge, timing: Timing, tick_s: float
 ) -> tuple[Calibration, tuple[float, float]]:
     """Also returns the period that it rests on, on the common clock."""
-    cues = lights_only(views) or views
-    cameras, pairings, (start, end) = set_clocks(cues, known.given, timing, tick_s, posed=False, window_s=_WINDOW_S)
+    if (lights := lights_only(views)) is None:
+        return _calibrate_by(views, views, known, timing, tick_s, 0.4 if timing.heard else 0.75)
+    try:
+        return _calibrate_by(lights, views, known, timing, tick_s, 0.9)
+    except InputError:
+        # A walk that repeats itself can fit a pair of cameras at a wrong offset, so now every offset is tried.
+        with suppress(InputError):
+            return _calibrate_by(lights, views, known, timing, tick_s, np.inf)
+        raise
+
+
+def _calibrate_by(
+    cues: Sequence[View], views: Sequence[View], known: Knowledge, timing: Timing, tick_s: float, good: float
+) -> tuple[Calibration, tuple[float, float]]:
+    cameras = list(known.given)
+    start, end = busiest(cues[0], _WINDOW_S)
+    pairings = ClockSearch(
+        cues,
+        cameras,
+        timing,
+        (start, end),
+        posed=False,
+        good=good,
+    ).run()
     near = [
         view.between(*camera.clock.own(np.array([start, end]))) for view, camera in zip(views, cameras, strict=True)
     ]
@@ -66,7 +89,10 @@ def self_calibrate(
 def _shared_points(
     views: Sequence[View], cameras: Sequence[Camera], pairings: dict[tuple[int, int], Pairing], tick_s: float
 ) -> Observations:
-    """Samples that agree in pairs, gathered into points. One with two samples from a camera is in doubt, and is left out."""
+    """Samples that agree in pairs, gathered into points.
+
+    One with two samples from a camera is in doubt, and is left out.
+    """
     parts, keys = [], []
     for index, (view, camera) in enumerate(zip(views, cameras, strict=True)):
         samples = view.at_ticks(camera.clock, tick_s)

@@ -6,15 +6,14 @@ from wingtrace.arrays import Floats, kernel
 
 
 @kernel
-def local_fit(matrices: Floats, vectors: Floats, order: int, reach: float, margin: int) -> tuple[Floats, Floats]:
+def local_fit(matrices: Floats, vectors: Floats, order: int, reach: float) -> tuple[Floats, Floats]:
     """LOWESS with tricube weights out to `reach` ticks, on each tick's least squares as observations.pulls gives them.
 
     So a tick counts by how well it is known in each direction, and a single ray still counts across itself. Returns
-    position, velocity and acceleration in ticks, and the position's standard error; also for `margin` ticks beyond
-    each end, which go straight on.
+    position, velocity and acceleration in ticks, and the position's standard error.
     """
     count, size = len(vectors), 3 * (order + 1)
-    motion, error = np.zeros((count + 2 * margin, 3, 3)), np.zeros(count + 2 * margin)
+    motion, error = np.zeros((count, 3, 3)), np.zeros(count)
     known = np.flatnonzero(matrices[:, 0, 0] + matrices[:, 1, 1] > 0)
     for n in range(count):
         # In a gap it reaches on to the other side.
@@ -38,13 +37,9 @@ def local_fit(matrices: Floats, vectors: Floats, order: int, reach: float, margi
         inverse = np.linalg.inv(normal)
         terms = (inverse * right).sum(axis=1)
         for power in range(min(order, 2) + 1):
-            motion[margin + n, power] = terms[3 * power : 3 * power + 3] * max(power, 1) / width**power
+            motion[n, power] = terms[3 * power : 3 * power + 3] * max(power, 1) / width**power
         variance = 0.0
         for k in range(3):
             variance += (square * np.outer(inverse[k], inverse[k])).sum()
-        error[margin + n] = np.sqrt(abs(variance))
-    for step in range(1, margin + 1):
-        for end, sign in ((margin, -1), (margin + count - 1, 1)):
-            motion[end + sign * step, 0] = motion[end, 0] + sign * step * motion[end, 1]
-            motion[end + sign * step, 1], error[end + sign * step] = motion[end, 1], error[end]
+        error[n] = np.sqrt(abs(variance))
     return motion, error

@@ -10,7 +10,7 @@ from wingtrace.vision.bundle import TURN, Fit, tape_spread
 from wingtrace.vision.observations import Observations
 from wingtrace.vision.rig import Camera
 
-_FLAT = 0.02
+_FLAT = 0.03
 _LEAST_KEPT = 0.5
 _WIDEST_TURN_DEG = 0.5
 _MOST_LENS_ERROR = 0.06
@@ -27,21 +27,22 @@ def check_spread(points: Floats, surveyed: bool) -> None:
     centred = centred[np.linalg.norm(centred, axis=1) <= np.quantile(np.linalg.norm(centred, axis=1), 0.95)]
     length, width, depth = np.linalg.svd(centred - centred.mean(axis=0), compute_uv=False)
     if width < _FLAT * length or (depth < _FLAT * width and not surveyed):
-        shape = "along one line" if width < _FLAT * length else "in one plane"
+        shape = "nearly along one line" if width < 0.15 * length else "in one plane"
         raise InputError(f"The calibration's points lie {shape}, which does not fix where the cameras are. {_WALK}")
 
 
-def check_lenses(given: Sequence[Camera], fit: Fit) -> list[str]:
-    """`fit` has had its lenses free, and is much better for it."""
+def check_lenses(given: Sequence[Camera], fit: Fit) -> str:
+    """Refuses a lens that the fit has had to change by much. Otherwise it returns a note on the largest change."""
     changes = [_bending(before, after) for before, after in zip(given, fit.cameras, strict=True)]
     worst = int(np.argmax(changes))
     if changes[worst] > _MOST_LENS_ERROR:
         raise InputError(
             f"The lens given for {given[worst].name} does not fit its pictures: it is off by {changes[worst]:.0%} "
-            f"(its focal length is {given[worst].lens.fx:.0f} px, and the pictures suggest {fit.cameras[worst].lens.fx:.0f}). "
+            f"(its focal length is {given[worst].lens.fx:.0f} px, and the pictures suggest "
+            f"{fit.cameras[worst].lens.fx:.0f}). "
             "Give the lens of the mode that it filmed in, and film with stabilisation and zoom off."
         )
-    return [f"The lenses fitted loosely, and were refined: {given[worst].name}'s most, by {changes[worst]:.1%}."]
+    return f"The lenses fitted loosely and were refined, that of {given[worst].name} most, by {changes[worst]:.1%}."
 
 
 def _bending(before: Camera, after: Camera) -> float:
@@ -64,7 +65,8 @@ def check_fit(cameras: Sequence[Camera], seen: Observations, kept: Bools, points
     badness, name, error, share = max(faults, default=(0, "", 0, 1))
     if badness > 1:
         raise InputError(
-            f"The calibration failed: {share:.0%} of {name}'s points fit, with a mean error of {error:.1f} px. Check that "
+            f"The calibration failed: {share:.0%} of {name}'s points fit, with a mean error of {error:.1f} px. "
+            f"Check that "
             "its lens is the right one, that stabilisation was off, that it was not moved, and that it is in step."
         )
 
@@ -78,7 +80,8 @@ def check_tapes(fit: Fit, tapes: Sequence[tuple[int, int, float]]) -> None:
     if off.max() > 1:
         wrong = [int(off.argmax())] if len(tapes) > 2 and (off > 1).sum() == 1 else range(len(tapes))
         parts = (
-            f"{cameras[tapes[n][0]].name} to {cameras[tapes[n][1]].name} is given as {measured[n]:g} m, where the pictures and the other tapes make it {seen[n]:.2f} m"
+            f"{cameras[tapes[n][0]].name} to {cameras[tapes[n][1]].name} is given as {measured[n]:g} m, where the "
+            f"pictures and the other tapes make it {seen[n]:.2f} m"
             for n in wrong
         )
         raise InputError(
@@ -92,5 +95,6 @@ def check_certainty(fit: Fit, lenses_free: bool) -> None:
     if turns.max() > _WIDEST_TURN_DEG * (1 + 9 * lenses_free):
         name = fit.cameras[int(turns.argmax())].name
         raise InputError(
-            f"The points leave {name}'s direction uncertain by {turns.max():.1f}°. They fill too little of its view. {_WALK}"
+            f"The points leave {name}'s direction uncertain by {turns.max():.1f}°. They fill too little of its "
+            f"view. {_WALK}"
         )

@@ -10,11 +10,11 @@ import polars as pl
 from wingtrace.arrays import Bools, Floats, Ints, kernel
 from wingtrace.vision.linking import link
 from wingtrace.vision.observations import Observations
-from wingtrace.vision.rig import Clock
+from wingtrace.vision.rig import Clock, shutter_phase
 
 _NOISE_PX = 0.6
 _GLOW = 215
-_DEFAULTS = {"area": 4.0, "core": 4.0, "contrast": 1.0, "peak": 0.0, "roundness": 0.0, "by_hand": False}
+_DEFAULTS = {"area": 4.0, "core": 4.0, "contrast": 1.0, "peak": 0.0, "roundness": 0.0, "lesser": 0.0, "by_hand": False}
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,8 @@ class View:
         table = table.with_columns(**filled).cast({"frame": pl.Int64})
         table = table.with_columns(pl.col(pl.Float32).cast(pl.Float64)).sort("frame", maintain_order=True)
         view = cls(name, size, step_s, duration_s, table, rotation)
-        chain = link(view["frame"], view.uv, view.radius, max(size) * min(0.2, 4 * step_s))
+        main, chain = view["lesser"] == 0, np.full(len(table), -1)
+        chain[main] = link(view["frame"][main], view.uv[main], view.radius[main], max(size) * min(0.2, 4 * step_s))
         reach = pl.max_horizontal((pl.col(axis).max() - pl.col(axis).min()).over("chain") for axis in "uv")
         moves = reach > 2 + pl.col("area").mean().over("chain").sqrt()
         return replace(
@@ -71,17 +72,14 @@ class View:
     @cached_property
     def sigma(self) -> Floats:
         """How far off a detection may be, in pixels. The body is less sure in a large patch, and a light is sharp."""
-        return np.asarray(np.hypot(_NOISE_PX, 0.25 * np.where(self.glows, 0, self.radius)))
+        return np.asarray(np.hypot(_NOISE_PX, 0.33 * np.where(self.glows, 0, self.radius)))
 
     @cached_property
     def glows(self) -> Bools:
         return self.table.select(GLOWS).to_series().to_numpy()
 
     def phase(self, uv: Floats) -> Floats:
-        """How far the rolling shutter has come at these pixels."""
-        axis = 0 if self.rotation % 180 else 1
-        share = (uv[:, axis] + 0.5) / self.size[axis]
-        return 1 - share if self.rotation >= 180 else share
+        return shutter_phase(uv, self.size, self.rotation)
 
     def common_times(self, clock: Clock) -> Floats:
         return clock.common(self.times, self.phase(self.uv))
@@ -158,7 +156,7 @@ def _slopes(chain: Ints, times: Floats, uv: Floats) -> Floats:
 def _resample(
     chain: Ints, times: Floats, uv: Floats, velocity: Floats, tick_s: float, step_s: float
 ) -> tuple[Ints, Ints, Floats]:
-    room = len(chain) * (int(2 * step_s / tick_s) + 1)
+    room = len(chain) * (int(3 * step_s / tick_s) + 1)
     nearest, ticks, places, count = np.empty(room, np.int64), np.empty(room, np.int64), np.empty((room, 2)), 0
     for n in range(len(chain)):
         before, after = n > 0 and chain[n - 1] == chain[n], n + 1 < len(chain) and chain[n + 1] == chain[n]

@@ -1,8 +1,8 @@
 import { notifications } from "@mantine/notifications";
-import { MutationCache, QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { MutationCache, QueryCache, QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 
-import { api, data, inStudy, request, studyPath, useSignedOut } from "./client";
+import { api, ApiError, data, inStudy, request, studyPath, useSignedOut } from "./client";
 import { isOutage, patiently, retryDelay } from "./patience";
 import { isActive, type Job, type JobDetail } from "./types";
 
@@ -11,9 +11,18 @@ export function showError(error: Error) {
   notifications.show({ id: error.message, color: "red", message: error.message, autoClose: 10_000 });
 }
 
-export const queryClient = new QueryClient({
+/** A refusal may mean that the person's role has changed, or that the study is no longer theirs to see. */
+function noticeRefusal(error: Error) {
+  if (error instanceof ApiError && [403, 404].includes(error.status)) void refreshStudies();
+}
+
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError: (error, { queryKey }) => queryKey[0] === "study" && noticeRefusal(error) }),
   mutationCache: new MutationCache({
-    onError: (error, _given, _context, { meta }) => meta?.showsError || showError(error),
+    onError: (error, _given, _context, { meta }) => {
+      noticeRefusal(error);
+      if (!meta?.showsError) showError(error);
+    },
   }),
   defaultOptions: {
     // The server is usually on this machine, so the browser's idea of being offline does not matter.

@@ -56,7 +56,7 @@ class FlightsParameters(Parameters):
         json_schema_extra=EXPERT,
     )
     longest_gap_s: float = Field(
-        0.4,
+        0.6,
         ge=0,
         le=5,
         title="Longest gap (s)",
@@ -69,6 +69,14 @@ class FlightsParameters(Parameters):
         le=60,
         title="Shortest path (s)",
         description="One that only two cameras see must last two to four times as long.",
+        json_schema_extra=EXPERT,
+    )
+    largest_m: float = Field(
+        0.5,
+        gt=0,
+        le=100,
+        title="Largest animal (m)",
+        description="The width of a disc of its area. Anything larger is a person or a machine.",
         json_schema_extra=EXPERT,
     )
     keep_light: bool = Field(
@@ -104,7 +112,8 @@ ANALYSIS = Analysis(
     description="Synchronises and places the cameras, finds the animals, and follows each through the volume.",
     parameters=FlightsParameters,
     tables={
-        "paths": "path, time_s on the first camera's clock, x, y and z in metres with z up, error_m, the views that see "
+        "paths": "path, time_s on the first camera's clock, x, y and z in metres with z up, error_m, the views "
+        "that see "
         "it, speed_ms, acceleration_ms2, curvature_per_m and the velocity's parts.",
         "flights": "One row for each path: start_s, end_s, length_m, speed_ms, error_m and wingbeat_hz.",
         "cameras": "camera, x, y, z, offset_s, drift_ppm, readout_s, focal_px and its mean reprojection_px.",
