@@ -21,6 +21,14 @@ def convert(tmp_path):
     return lambda *paths, **options: read_grid(*paths, folder=tmp_path / f"grid-{next(numbers)}", **options)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """All tests of one deployment go to one process, which then starts its server once."""
+    for item in items:
+        backend = getattr(item, "callspec", None) and item.callspec.params.get("backend")
+        item.add_marker(pytest.mark.xdist_group(backend or item.path.stem))
+
+
 def pytest_terminal_summary(terminalreporter):
     if reason := missing():
         terminalreporter.write_line(f"The lab deployment was not tested: {reason}.", yellow=True)
@@ -42,7 +50,11 @@ def backend(request):
 
 @pytest.fixture(scope="session")
 def server(backend, tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("server"), variables := backend()) as deployment:
+    """Its job processes are used again, which saves a second a job."""
+    variables = backend()
+    with Deployment(
+        tmp_path_factory.mktemp("server"), variables | {"WINGTRACE_JOBS_PER_PROCESS": "1000"}
+    ) as deployment:
         deployment.serve(*["--no-worker"] * bool(variables))
         if variables:
             deployment.add_worker()

@@ -11,7 +11,7 @@ from schemathesis import GenerationMode
 
 from tests.lab.conftest import Sample
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 12))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -58,7 +58,9 @@ def test_the_ushichka_wand(run):
     assert (len(lengths), lengths.mean()) == (80, approx(0.66, abs=0.001))
     assert round(100 * lengths.std(ddof=1) / lengths.mean(), 2) <= 0.95
     assert pdist(result["cameras"]["x", "y", "z"]) == approx([4.72, 5.20, 3.23], abs=0.03)
-    assert result.summary["gravity_ms2"] == approx(10.03, abs=0.1) and round(result.summary["reprojection_px"], 2) <= 0.38
+    assert (
+        result.summary["gravity_ms2"] == approx(10.03, abs=0.1) and round(result.summary["reprojection_px"], 2) <= 0.38
+    )
 
 
 def test_the_easywand_sample(run):

@@ -1,4 +1,4 @@
-"""The process that runs one job. It loads the libraries, then waits to be told which job."""
+"""The process that runs a job. It loads the libraries, then waits to be told which job."""
 
 import gc
 import importlib
@@ -6,7 +6,9 @@ import os
 import sys
 import threading
 from contextlib import suppress
+from itertools import count, takewhile
 from pathlib import Path
+from queue import SimpleQueue
 
 from wingtrace.logs import start_logging
 from wingtrace.store.database import wait_out_outages
@@ -29,9 +31,10 @@ def main() -> None:
         importlib.import_module(module)
     gc.freeze()
     gc.enable()
-    if order := sys.stdin.readline().split():
-        threading.Thread(target=_die_with_supervisor, daemon=True).start()
-        execute(store, Claim(order[0], int(order[1])))
+    orders: SimpleQueue[Claim] = SimpleQueue()
+    threading.Thread(target=_take_orders, args=[orders], daemon=True).start()
+    for _ in takewhile(lambda done: done < store.settings.jobs_per_process, count()):
+        execute(store, orders.get())
     os._exit(0)
 
 
@@ -43,8 +46,11 @@ def _give_way() -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def _die_with_supervisor() -> None:
-    os.read(sys.stdin.fileno(), 1)  # returns when the pipe closes
+def _take_orders(orders: "SimpleQueue[Claim]") -> None:
+    """The pipe closes when the supervisor dies, and then so must this."""
+    for line in sys.stdin:
+        job_id, attempt = line.split()
+        orders.put(Claim(job_id, int(attempt)))
     os._exit(1)
 
 

@@ -16,9 +16,12 @@ import psutil
 from wingtrace.store.jobs import Claim
 from wingtrace.store.settings import Settings
 
+_PARTING_S = 10
+
 
 class JobProcess:
     def __init__(self, settings: Settings) -> None:
+        self.jobs_left = settings.jobs_per_process
         # In a group of its own, so that Ctrl-C reaches the server alone and does not look like a crash.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "wingtrace_worker.child"],
@@ -31,6 +34,7 @@ class JobProcess:
 
     def start(self, claim: Claim) -> None:
         assert self._process.stdin
+        self.jobs_left -= 1
         with suppress(OSError):  # it has died, which `wait` reports
             self._process.stdin.write(f"{claim.job_id} {claim.attempt}\n".encode())
 
@@ -80,6 +84,15 @@ class Spares:
                 if (process := self._waiting.popleft()).wait(0) is None:
                     return process
         return JobProcess(self._settings)
+
+    def take_back(self, process: JobProcess) -> None:
+        """One that has finished its job by itself."""
+        with self._lock:
+            if process.jobs_left > 0 and self._count:
+                self._waiting.appendleft(process)
+                return
+        process.wait(_PARTING_S)  # it is tidying up
+        process.kill()
 
     def close(self) -> None:
         with self._lock:

@@ -12,21 +12,27 @@ from wingtrace.store.jobs import Claim, Superseded, claimed, end, holds, lose
 from wingtrace.store.models import Job
 from wingtrace.store.room import DISK_FULL, free_bytes
 from wingtrace.store.store import Store
-from wingtrace_worker.processes import JobProcess
+from wingtrace_worker.processes import JobProcess, Spares
 
 _LOOK_EVERY_S = 0.2
 _BEATS_PER_SILENCE = 6
-_PARTING_S = 10
 
 
-def supervise(store: Store, process: JobProcess, claim: Claim, stopping: threading.Event) -> None:
+def supervise(store: Store, spares: Spares, claim: Claim, stopping: threading.Event) -> None:
     """Returns when the job is no longer this worker's. If the worker stops, the job goes back to the queue."""
+    process, finished = spares.take(), False
     try:
         process.start(claim)
         beaten = time.monotonic()
         while True:
             with suppress(OperationalError):  # the job goes on while the database is away
-                if not _look(store, process, claim, stopping):
+                status = process.wait(_LOOK_EVERY_S)
+                with store.read() as session:
+                    job = session.get(Job, claim.job_id)
+                if not holds(job, claim):
+                    finished = job is not None and (job.state, job.attempt) == ("done", claim.attempt)
+                    return
+                if not _goes_on(store, process, claim, status, stopping):
                     return
                 if time.monotonic() - beaten > store.settings.silence_s / _BEATS_PER_SILENCE:
                     with claimed(store, claim):
@@ -34,19 +40,14 @@ def supervise(store: Store, process: JobProcess, claim: Claim, stopping: threadi
     except Superseded:
         return
     finally:
-        process.kill()
+        if finished:
+            spares.take_back(process)
+        else:
+            process.kill()
         remove(store.scratch_path(claim.name))
 
 
-def _look(store: Store, process: JobProcess, claim: Claim, stopping: threading.Event) -> bool:
-    """Whether the job still runs here."""
-    status = process.wait(_LOOK_EVERY_S)
-    with store.read() as session:
-        job = session.get(Job, claim.job_id)
-    if not holds(job, claim):
-        if job and job.state == "done":
-            process.wait(_PARTING_S)  # it is tidying up
-        return False
+def _goes_on(store: Store, process: JobProcess, claim: Claim, status: int | None, stopping: threading.Event) -> bool:
     excess = _excess(store, process)
     if status is None and not excess and not stopping.is_set():
         return True

@@ -73,7 +73,7 @@ class Worker:
             self._busy[lane].add(claim.name)
             self._queue.wake(lane)  # there may be more, for another slot or worker
             try:
-                supervise(self.store, self._spares.take(), claim, self.stopping)
+                supervise(self.store, self._spares, claim, self.stopping)
             finally:
                 self._busy[lane].discard(claim.name)
             self._spares.stock_up()  # only now, so that its imports do not compete with the job

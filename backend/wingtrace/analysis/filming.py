@@ -36,7 +36,8 @@ def search_stretch(parameters: FlightsParameters, context: Context, item: Any) -
     stream = context.recording(parameters.videos or "").streams[item["camera"]]
     if "frames" not in item:
         return pl.DataFrame({"power": sync.loudness(stream)})
-    return detect(stream, *item["frames"], parameters.sensitivity)
+    start, end = item["frames"]
+    return detect(stream, start, end, parameters.sensitivity)
 
 
 def film(
@@ -53,7 +54,9 @@ def film(
         one | {"frames": list(part)} for one, stream in zip(cameras, streams, strict=True) for part in stretches(stream)
     ]
     outputs = context.map(search_stretch, items + cameras)
-    views, scenes, lost = [], [], []
+    views: list[View] = []
+    scenes: list[pl.DataFrame] = []
+    lost: list[Correction] = []
     for number, stream in enumerate(streams):
         table = pl.concat(output for item, output in zip(items, outputs, strict=False) if item["camera"] == number)
         table = table.with_columns(time_s=stream.times[table["frame"].to_numpy()])

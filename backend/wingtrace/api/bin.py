@@ -1,7 +1,7 @@
 """The bin: what was deleted in the caller's studies."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
@@ -19,6 +19,11 @@ _PARTS: dict[PartKind, type[Dataset | Job | DeploymentRow]] = {
     "dataset": Dataset,
     "result": Job,
     "animal": DeploymentRow,
+}
+_NAMES: dict[PartKind, Any] = {
+    "dataset": Dataset.name,
+    "result": Job.name,
+    "animal": DeploymentRow.individual + func.coalesce(", tag " + DeploymentRow.tag, ""),
 }
 
 
@@ -42,11 +47,7 @@ def list_bin(caller: Caller, server: Services) -> list[BinItem]:
         studies = select(Study.id, Study.name, Study.deleted, *about).join(Member).where(own, Member.role == "owner")
         found = [("study", row) for row in session.execute(studies.where(Study.deleted.is_not(None)))]
         for kind, table in _PARTS.items():
-            name = (
-                DeploymentRow.individual + func.coalesce(", tag " + DeploymentRow.tag, "")
-                if table is DeploymentRow
-                else table.name
-            )  # type: ignore[union-attr]
+            name = _NAMES[kind]
             parts = select(table.id, name, table.deleted, *about).join_from(table, Study).join(Member)
             shown = own, Member.role != "viewer", Study.deleted.is_(None), table.deleted.is_not(None)
             found += [(kind, row) for row in session.execute(parts.where(*shown))]

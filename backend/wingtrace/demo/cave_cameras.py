@@ -73,7 +73,7 @@ class Camera:
         """Unit vectors in the world."""
         undistort = cv2.fisheye.undistortPoints if self.lens.model == "fisheye" else cv2.undistortPoints
         rays = np.column_stack([undistort(pixels[:, None], *self._intrinsics).reshape(-1, 2), np.ones(len(pixels))])
-        rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+        rays = rays / (np.linalg.norm(rays, axis=1, keepdims=True))
         return np.asarray(rays @ (self.bump @ self.rotation if bumped else self.rotation))
 
     @property

@@ -26,6 +26,7 @@ class Settings:
     job_memory_gb: float = math.inf
     silence_s: float = 20
     """How long a job's worker may be silent before it counts as lost."""
+    jobs_per_process: float = 1
 
     @classmethod
     def from_environment(cls, data_dir: Path | None = None) -> "Settings":
@@ -40,6 +41,7 @@ class Settings:
             _positive("WINGTRACE_QUOTA_GB", 1000 if public_url else math.inf),
             _positive("WINGTRACE_JOB_MEMORY_GB", 0.85 * psutil.virtual_memory().total / 1e9),
             _positive("WINGTRACE_SILENCE_S", cls.silence_s),
+            _positive("WINGTRACE_JOBS_PER_PROCESS", cls.jobs_per_process),
         )
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from wingtrace.arrays import kernel
+from wingtrace.arrays import Floats, kernel
 from wingtrace.vision.recording import Picture
 
 FINE = 256
@@ -14,7 +14,7 @@ Levels = NDArray[np.uint16]
 
 _ROUNDS = 6
 """Each frame updates one row in this many."""
-_PROBES = 6000
+_PROBES = 2000
 
 
 class Background:
@@ -42,8 +42,9 @@ def _median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
         line = stack[:, y].copy()
         for turn in range(count):  # sorts all the row's pixels at once
             for n in range(turn % 2, count - 1, 2):
-                low, high = np.minimum(line[n], line[n + 1]), np.maximum(line[n], line[n + 1])
-                line[n], line[n + 1] = low, high
+                low, high = line[n], line[n + 1]
+                for x in range(columns):
+                    low[x], high[x] = min(low[x], high[x]), max(low[x], high[x])
         middle = line[count // 3 : count - count // 3]
         level[y] = middle.sum(axis=0) * FINE // len(middle)
         spread[y] = (line[count - 1 - count // 4].astype(np.int32) - line[count // 4]) * (FINE // 2)
@@ -51,7 +52,7 @@ def _median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
 
 
 @kernel
-def _fit_lighting(seen: NDArray[np.float64], known: NDArray[np.float64]) -> tuple[float, float, float]:
+def _fit_lighting(seen: Floats, known: Floats) -> tuple[float, float, float]:
     gain, lift = 1.0, np.median(seen - known)
     for _ in range(2):
         off = np.abs(seen - gain * known - lift)

@@ -40,7 +40,7 @@ def find_blobs(
     count = used = 0
     for y in range(rows):
         now, known, usual = picture[y], level[y], spread[y]
-        strong = 0
+        strong = np.int32(0)
         for x in range(columns):
             off = abs(np.float32(now[x]) - np.float32(known[x]) * scale - lift)
             strong += np.int32(off > max(least, np.float32(usual[x]) * spreads))

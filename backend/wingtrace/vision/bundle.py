@@ -178,7 +178,7 @@ class _Problem:
         weight = 1 / noise / np.sqrt(1 + (misses**2).sum(axis=1) / noise**2 / 9)
         moving = np.flatnonzero(self.free.any(axis=0))
 
-        def block(slopes: list[Floats], columns: Ints, width: int) -> sparse.csr_array:
+        def block(slopes: Sequence[Floats], columns: Ints, width: int) -> sparse.csr_array:
             values = np.stack(slopes, axis=2) * weight[:, None, None]
             places = np.broadcast_to(columns[:, None], values.shape).ravel()
             return sparse.csr_array(

@@ -54,7 +54,8 @@ class ClockSearch:
     """The share of agreeing samples at which a camera's search ends."""
 
     def run(self) -> dict[tuple[int, int], Pairing]:
-        timed, pairings = [0], {}
+        pairings: dict[tuple[int, int], Pairing] = {}
+        timed = [0]
         while waiting := [index for index in range(len(self.cameras)) if index not in timed]:
             first, new, best = self._next(timed, waiting)
             links, clock = {first: best}, best.clock
@@ -162,7 +163,8 @@ def follow_drift(
                 found = find_pairing(first, second, tick_s, clock.offset_s, doubt, posed=True)
                 if found and found.is_sure:
                     marks[index].append((found.clock.own(np.array(moment)).item(), moment))
-                    rate, offset = np.polyfit(*np.array(marks[index]).T, 1)
+                    own, common = np.array(marks[index]).T
+                    rate, offset = np.polyfit(own, common, 1)
                     clock = clock.model_copy(update={"offset_s": float(offset), "drift": float(rate - 1)})
                     cameras[index] = cameras[index].model_copy(update={"clock": clock})
         reach *= 2

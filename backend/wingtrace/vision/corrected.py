@@ -38,6 +38,16 @@ def correct_detections(
             if nearest is not None and off[nearest] <= width * _REACH / (1 + 3 * (one.action == "add"))
             else None
         )
+        if old and "lesser" in old:  # or the path would take the same patch's wing instead
+            reach = 3 + 2 * np.sqrt(old["area"] or 0)
+            rows = [
+                r
+                for r in rows
+                if not (
+                    r["frame"] == frame and r.get("lesser") and np.hypot(r["u"] - old["u"], r["v"] - old["v"]) < reach
+                )
+            ]
+            old["lesser"] = 0
         if one.action != "delete":
             u, v = (one.u, one.v) if one.action == "add" else (one.to_u, one.to_v)
             rows.append((old or {}) | {"frame": frame, "time_s": float(times[frame]), "u": u, "v": v, "by_hand": True})
@@ -73,10 +83,7 @@ def correct_flights(
 
 def _clash(one: Flight, other: Flight) -> bool:
     """Two that are seen together for long are two animals."""
-    return (
-        len(np.intersect1d(*(np.flatnonzero(part.views >= 2) + part.first for part in (one, other)))) * one.scene.tick_s
-        > 0.15
-    )
+    return len(np.intersect1d(one.times[one.views >= 2], other.times[other.views >= 2])) * one.scene.tick_s > 0.15
 
 
 def _passing(

@@ -54,7 +54,8 @@ def _grey(frame: av.VideoFrame) -> Picture:
     if frame.format.name not in _LUMA_FIRST:
         frame = frame.reformat(format="yuv420p")
     plane = frame.planes[0]
-    return np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[: plane.height, : plane.width]
+    levels: Picture = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
+    return levels.reshape(-1, plane.line_size)[: plane.height, : plane.width]
 
 
 def sound(path: Path) -> Iterator[tuple[float, Floats]]:

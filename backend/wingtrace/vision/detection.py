@@ -18,6 +18,7 @@ MOST_IN_A_FRAME = 300
 _LEARNING_FRAMES, _LEARNING_STEP = 45, 4
 _NOISES, _LEAST_CONTRAST = 5.0, 3.0
 _CHANGED_SHARE, _CHANGED_FRAMES = 0.2, 12
+_MOST_SPECKS = 12
 _CHECK_EVERY = 20
 
 
@@ -35,7 +36,8 @@ def detect(
     in grey levels wherever that is sudden, and now and then its `shift_px` from the middle of the footage."""
     middle = stream.info.frames // 2
     reference = Reference(smoothed(next(stream.pictures(middle, middle + 1))))
-    found, scenes = [], []
+    found = []
+    scenes: list[tuple[int, float | None, float | None]] = []
     for frame, (picture, blobs, brightening) in enumerate(search(stream.pictures(start, end), sensitivity), start):
         found.append(np.column_stack([np.full(len(blobs), frame), blobs]))
         if abs(brightening) > 3:
@@ -54,7 +56,7 @@ def smoothed(picture: Picture) -> Picture:
 
 def search(pictures: Iterable[Picture], sensitivity: float = 1) -> Iterator[tuple[Picture, Floats, float]]:
     """Each picture, smoothed, with its blobs and by how much it is brighter than the one before."""
-    waiting = map(smoothed, pictures)
+    waiting, floor = map(smoothed, pictures), _LEAST_CONTRAST
     while first := list(islice(waiting, _LEARNING_FRAMES)):
         background = Background(first[:: _LEARNING_STEP if len(first) > 20 else 1])
         usual, before, changed = float(background.level[::8, ::8].mean()) / FINE, None, 0
@@ -62,11 +64,22 @@ def search(pictures: Iterable[Picture], sensitivity: float = 1) -> Iterator[tupl
         pixels = np.empty(int(_CHANGED_SHARE * seen.size) + 64, np.int32)
         for number, picture in enumerate(chain(first, waiting)):
             gain, lift, noise = background.lighting(picture)
-            least = max(_LEAST_CONTRAST, _NOISES * noise) / sensitivity
+            least = max(floor, _NOISES * noise) / sensitivity
             count, covered = find_blobs(
-                picture, background.level, background.spread, *np.float32([gain, lift, least]), seen, pixels, blobs
+                picture,
+                background.level,
+                background.spread,
+                np.float32(gain),
+                np.float32(lift),
+                np.float32(least),
+                seen,
+                pixels,
+                blobs,
             )
             background.learn(picture, gain, lift)
+            # Compression leaves specks that no measure of noise foretells, so the bar rises until they are few.
+            specks = (np.abs(blobs[:count, CONTRAST]) < 1.5 * least).sum()
+            floor = max(floor * (1.04 if specks > _MOST_SPECKS else 0.99), _LEAST_CONTRAST)
             brightness = gain * usual + lift
             yield picture, _foremost(blobs[:count]), 0 if before is None else brightness - before
             before = brightness

@@ -21,11 +21,11 @@ def _triples(frame: Ints, uv: Floats, radius: Floats, fastest: float) -> tuple[I
         for a in range(earliest, own):
             back = frame[b] - frame[a]
             du, dv = (uv[b, 0] - uv[a, 0]) / back, (uv[b, 1] - uv[a, 1]) / back
-            step = np.hypot(du, dv)
+            step = np.sqrt(du * du + dv * dv)
             allowed = 2 + 0.35 * step + 1.2 * radius[b]  # wings shake the body's place by about its size
             for c in range(after, end if step <= fastest else after):
                 on = frame[c] - frame[b]
-                bend = np.hypot(uv[c, 0] - uv[b, 0] - on * du, uv[c, 1] - uv[b, 1] - on * dv)
+                bend = np.sqrt((uv[c, 0] - uv[b, 0] - on * du) ** 2 + (uv[c, 1] - uv[b, 1] - on * dv) ** 2)
                 if bend < allowed and back + on < 4:  # a faint animal may miss one frame
                     unlike = abs(np.log(radius[a] / radius[b])) + abs(np.log(radius[c] / radius[b]))
                     cost = bend / allowed + 0.25 * unlike + step / fastest + 0.8 * (back + on - 2)

@@ -19,7 +19,7 @@ _LEAST_ANGLE = 0.0025
 
 def gate_px(view: View, camera: Camera) -> Floats:
     """How far from where it is expected each detection may lie."""
-    return np.hypot(2.5 * view.sigma, max(1.5, _LEAST_ANGLE * camera.lens.fx, 3 * (camera.error_px or 1)))
+    return np.asarray(np.hypot(2.5 * view.sigma, max(1.5, _LEAST_ANGLE * camera.lens.fx, 3 * (camera.error_px or 1))))
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def match(views: Sequence[View], cameras: Sequence[Camera], tick_s: float) -> Ma
     order = np.argsort(np.concatenate([part.tick for part in parts]), kind="stable")
 
     def gathered(arrays: Sequence[np.ndarray]) -> np.ndarray:
-        return np.concatenate(arrays)[order]  # type: ignore[no-any-return]
+        return np.concatenate(arrays)[order]
 
     everything = list(zip(parts, views, cameras, strict=True))
     tick, row = gathered([part.tick for part in parts]), gathered([part.row for part in parts])

@@ -99,7 +99,7 @@ def pulls(point: Ints, count: int, origins: Floats, rays: Floats, sharpness: Flo
     """
     across = np.nan_to_num((np.eye(3) - rays[:, :, None] * rays[:, None]) * sharpness[:, None, None] ** 2)
     terms = np.column_stack([across.reshape(-1, 9), np.einsum("nij,nj->ni", across, np.nan_to_num(origins))])
-    sums = np.column_stack([np.bincount(point, column, count) for column in terms.T])
+    sums: Floats = np.column_stack([np.bincount(point, column, count) for column in terms.T])
     return sums[:, :9].reshape(-1, 3, 3), sums[:, 9:]
 
 
@@ -113,6 +113,6 @@ def intersect(matrices: Floats, vectors: Floats) -> Floats:
 def same_key_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:
     """Every pair of a place in one and a place in the other that hold the same number."""
     order = np.argsort(second, kind="stable")
-    start, end = (np.searchsorted(second[order], first, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    start, end = (np.searchsorted(second[order], first, side) for side in ("left", "right"))
     left = np.repeat(np.arange(len(first)), end - start)
     return left, order[np.arange(len(left)) + np.repeat(end - np.cumsum(end - start), end - start)]

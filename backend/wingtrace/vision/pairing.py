@@ -83,7 +83,7 @@ class Overlap:
                 if (ahead & also)[five].all() and (
                     solved := cv2.findEssentialMat(b[five], a[five], np.eye(3))[0]
                 ) is not None:
-                    found.append(solved)
+                    found.append(solved.astype(float))
         return np.nan_to_num(np.concatenate(found).reshape(-1, 3, 3))
 
     def polished(self, essential: Floats) -> Floats:

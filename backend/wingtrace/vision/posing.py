@@ -22,7 +22,7 @@ def overlaps(seen: Observations, count: int) -> np.ndarray:
     """How many points each pair of cameras shares."""
     sees = np.zeros((int(seen.point.max(initial=0)) + 1, count))
     sees[seen.point, seen.camera] = 1
-    return (sees.T @ sees).astype(int) * (1 - np.eye(count, dtype=int))
+    return np.asarray(sees.T @ sees * (1 - np.eye(count)), int)
 
 
 def apart(cameras: Sequence[Camera], shared: np.ndarray, stray: int, why: str) -> InputError:

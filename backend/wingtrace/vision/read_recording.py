@@ -80,7 +80,8 @@ def _sort_into_cameras(sources: Sequence[Source]) -> dict[str, list[Source]]:
 
 
 def _read_camera(name: str, sources: Sequence[Source], stamps: Path) -> Footage:
-    chapters, parts, start = [], [], 0.0
+    chapters: list[Chapter] = []
+    parts, start = [], 0.0
     for source in sources:
         with reading(source.name):
             footage, pts, times = _read_file(name, source.path)
@@ -93,7 +94,7 @@ def _read_camera(name: str, sources: Sequence[Source], stamps: Path) -> Footage:
         chapters.append(
             Chapter(file=PurePosixPath(source.name).name, sha256=sha256(source.path), frames=len(pts), start_s=start)
         )
-        parts.append(np.rec.fromarrays([pts, start + times], names="pts,time"))
+        parts.append(np.rec.fromarrays([pts, start + times], dtype=[("pts", "i8"), ("time", "f8")]))
         start += footage.duration_s  # the picture's own: a container can claim more
     np.save(stamps, np.concatenate(parts))
     return first.model_copy(update={"chapters": chapters, "frames": sum(map(len, parts)), "duration_s": start})

@@ -143,11 +143,11 @@ def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:
                 f"was moved "
                 "since the calibration, or is out of step, or sees too little. Calibrate again, or leave it out."
             )
-    busy = [
+    moving = [
         set(np.round(scene.time[(scene.camera == n) & scene.chained] / scene.tick_s).tolist())
         for n in range(len(scene.views))
     ]
-    if not flights and len(set.intersection(*busy)) > 100:
+    if not flights and len(set.intersection(*moving)) > 100:
         raise InputError(
             "Things move in every camera, but no two agree on any. A camera was moved since the calibration, or they "
             "are out of step. Calibrate again, or use sync=auto."

@@ -42,7 +42,7 @@ class Scene:
     ) -> "Flight | None":
         """Without the ends that one camera alone sees. None if nothing is left.
 
-        The `borrowed` are nearer to other flights, and count only beside one of its own.
+        The `borrowed` are nearer to other flights. They count only beside one of its own, and if three cameras agree.
         """
         detections = detections[np.isfinite(self.rays[detections, 0])]
         detections = detections[np.argsort(self.time[detections], kind="stable")]
@@ -51,7 +51,8 @@ class Scene:
         tick = np.round(self.time[detections] / self.tick_s).astype(np.int64)
         views = self._views(detections, tick, tick)
         if borrowed is not None and not (own := ~np.isin(detections, borrowed)).all():
-            views *= self._views(detections[own], tick[own], tick) > 0
+            mine = self._views(detections[own], tick[own], tick)
+            views = np.where((mine > 0) & (views >= min(len(self.views), 3)), views, mine)
         if not len(fixed := np.flatnonzero(views >= 2)):
             return None
         first, last = tick[0] + fixed[0], tick[0] + fixed[-1]

@@ -106,9 +106,9 @@ def _shared_points(
     edges = []
     for (a, b), pairing in pairings.items():
         table = pl.from_numpy(pairing.matches, ["tick", "a", "b"], orient="row")
-        for column, camera in (("a", a), ("b", b)):
+        for column, index in (("a", a), ("b", b)):
             table = table.join(
-                nodes.filter(camera=camera).select(
+                nodes.filter(camera=index).select(
                     "tick", pl.col("chain").alias(column), pl.col("node").alias(f"to_{column}")
                 ),
                 on=["tick", column],

@@ -17,7 +17,7 @@ def local_fit(matrices: Floats, vectors: Floats, order: int, reach: float) -> tu
     known = np.flatnonzero(matrices[:, 0, 0] + matrices[:, 1, 1] > 0)
     for n in range(count):
         # In a gap it reaches on to the other side.
-        after = min(np.searchsorted(known, n), len(known) - 1)
+        after = min(int(np.searchsorted(known, n)), len(known) - 1)
         width = reach + max(abs(known[after] - n), abs(n - known[max(after - 1, 0)]) * (known[after] != n))
         width += max(0.0, reach / 2 - min(n, count - 1 - n))
         normal, square, right = np.zeros((size, size)), np.zeros((size, size)), np.zeros(size)

@@ -1,5 +1,7 @@
 """Whether a camera has stayed where it was."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -22,7 +24,7 @@ class Reference:
         """How far the scene has moved, by the half that shows it less; NaN if it is too dark or too changed to tell."""
         pairs = zip(self._halves, self._cut(picture), strict=True)
         found = [cv2.phaseCorrelate(known.copy(), seen, self._window) for known, seen in pairs]
-        shifts = [float(np.hypot(*shift)) for shift, response in found if response > _SURE]
+        shifts = [math.hypot(*shift) for shift, response in found if response > _SURE]
         return self._shrink * min(shifts) if shifts else np.nan
 
     def _cut(self, picture: Picture) -> list[Floats]:

@@ -67,7 +67,7 @@ class View:
 
     @cached_property
     def radius(self) -> Floats:
-        return np.sqrt(self["area"] / np.pi)
+        return np.asarray(np.sqrt(self["area"] / np.pi))
 
     @cached_property
     def sigma(self) -> Floats:
