@@ -25,7 +25,7 @@ install: .venv/installed $(FRONTEND)
 
 test: install lint browser
 	$(NPM) test
-	$(PY) -m pytest --numprocesses=2 --dist=loadgroup
+	$(PY) -m pytest --numprocesses=3 --dist=loadgroup
 	$(NPM) run e2e
 
 lint: types

@@ -76,6 +76,9 @@ def test_what_it_measures_and_that_its_rig_serves_another_recording(run, cave, t
 
     later = filmed(tmp_path / "later", light_s=0, bats=4, spread_s=1, offsets_s=(0, 0.7, -0.25))
     assert_good(run("flights", videos=later["videos"], rig=result.out / "rig.json").score(later["videos"]))
+    bumped = filmed(tmp_path / "bumped", light_s=0, bumped_s=-5, bump_degrees=0.7)
+    with pytest.raises(Refused, match=r"cam2 was moved since the rig was calibrated: its view has shifted by [34] px"):
+        run("flights", videos=[bumped["videos"] / f"cam{n}.mp4" for n in (1, 2)], rig=result.out / "rig.json")
     rig = json.loads((result.out / "rig.json").read_text())
     rig["cameras"][2]["position"][2] += 0.5
     with pytest.raises(Refused, match=r"cam3 .* moved since"):
@@ -92,7 +95,7 @@ def test_an_empty_cave_has_no_paths(run, tmp_path):
     [
         ({"walk": "flat"}, "in one plane"),
         ({"walk": "straight"}, "along one line"),
-        ({"light_s": 0, "sound": "none", "offsets_s": (0, 5, -6)}, "cam2, cam3 shares no sound or flash"),
+        ({"light_s": 0, "sound": "none", "offsets_s": (0, 5, -6)}, "No sound or flash ties cam2"),
     ],
 )
 def test_a_recording_that_cannot_be_calibrated(run, tmp_path, settings, message):
@@ -113,6 +116,8 @@ def test_a_wrong_tape_or_lens_is_named(run, cave, tmp_path):
     tapes.with_columns(pl.col("metres") * pl.Series([1.0, 1.1, 1])).write_csv(tmp_path / "tapes.csv")
     with pytest.raises(Refused, match=f"disagree: {tapes['camera_a'][1]} to {tapes['camera_b'][1]} is given as [^;]*$"):
         run("flights", **cave | {"distances": tmp_path / "tapes.csv"})
+    tapes.with_columns(pl.col("metres") * 3.28).write_csv(tmp_path / "feet.csv")
+    assert "check the tapes' unit" in run("flights", **cave | {"distances": tmp_path / "feet.csv"}).summary["notes"][-1]
     lenses = json.loads(cave["lenses"].read_text())
     for change, message in (
         ({"fx": 330, "fy": 330}, "lens given for cam2 does not fit"),

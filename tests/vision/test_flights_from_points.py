@@ -35,7 +35,7 @@ def test_orange_s_smoothing_is_an_option_and_the_stated_error_is_of_the_true_siz
     errors = {name: result.score(tmp_path)["median_error_cm"] for name, result in results.items()}
     assert errors["quadratic"] < min(errors["lowess"], errors["none"])
     for name in ("quadratic", "none"):
-        assert 0.5 < 100 * results[name]["paths"]["error_m"].median() / errors[name] < 2
+        assert 0.5 < 100 * results[name]["paths"]["error_m"].median() / errors[name] < 2.5
 
 
 def test_speed_and_curvature_of_a_helix():

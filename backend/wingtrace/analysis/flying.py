@@ -24,6 +24,7 @@ from wingtrace.vision.measures import Finish
 from wingtrace.vision.paths import FlightPaths
 from wingtrace.vision.reconstruction import Reconstruction, Tracking, calibrate_by_motion, reconstruct, time_saved_rig
 from wingtrace.vision.rig import Camera, Clock, Rig
+from wingtrace.vision.steadiness import check_unmoved, keepsake
 from wingtrace.vision.views import View
 
 
@@ -47,6 +48,10 @@ def run_flights(parameters: FlightsParameters, context: Context) -> Result:
     )
     found = reconstruct(views, rig.cameras, tracking, corrections)
     notes = rig.notes + found.notes
+    if parameters.distances and (
+        spare := len(Distances.load(context.inputs[parameters.distances].folder).tapes) - len(known.tapes)
+    ):
+        notes.append(f"{count(spare, 'tape')} to cameras that are not in this recording went unused.")
     if len(known.tapes) == 1:
         notes.append("The scale rests on one tape measurement, which nothing checks.")
     if lost := filmed.lost + found.lost:
@@ -84,7 +89,7 @@ def _known(
         cameras = cameras_for(names, sizes, saved)
         return Knowledge([_with_readout(camera, camera.clock.readout_s) for camera in cameras])
     lenses = lenses_for(names, sizes, Lenses.load(context.inputs[parameters.lenses or ""].folder))
-    tapes = tapes_for(names, Distances.load(context.inputs[parameters.distances or ""].folder))
+    tapes = tapes_for(names, Distances.load(context.inputs[parameters.distances or ""].folder), spare=True)
     return Knowledge(
         [_with_readout(unplaced(name, lens), lens.readout_s) for name, lens in zip(names, lenses, strict=True)],
         tapes=tapes,
@@ -107,6 +112,12 @@ def _from_videos(
         _with_readout(camera, camera.clock.readout_s or one.readout_s)
         for camera, one in zip(known.given, footage, strict=True)
     ]
+    for index, (camera, stream) in enumerate(zip(given, recording.streams, strict=True)):
+        frame = stream.frame_at((parameters.start_s + min(parameters.end_s or np.inf, stream.info.duration_s)) / 2)
+        picture = np.ascontiguousarray(next(stream.pictures(frame, frame + 1)))
+        if camera.picture:
+            check_unmoved(camera.name, camera.picture, picture)
+        given[index] = camera if saved else camera.model_copy(update={"picture": keepsake(picture)})
     modes = [(one.width, one.height, round(one.fps), one.rotation, one.readout_s) for one in footage]
     return film(parameters, context, recording, corrections), replace(known, given=given, shutters=modes)
 
@@ -152,8 +163,13 @@ def _in_period(parameters: FlightsParameters, filmed: Filmed) -> list[View]:
 
 def _result(rig: Rig, found: Reconstruction, errors: pl.DataFrame | None, notes: list[str], new_rig: bool) -> Result:
     flights, paths = found.flights, found.paths
-    if errors is None:
+    cameras = rig.table()
+    if errors is None:  # a saved rig's own errors say nothing of this recording
         errors = found.detections.select("camera", error_px="residual_px").drop_nulls()
+        means = dict(errors.group_by("camera").mean().iter_rows())
+        cameras = cameras.with_columns(
+            reprojection_px=pl.Series([means.get(name) for name in cameras["camera"]], dtype=pl.Float64)
+        )
     summary = {
         "paths": len(flights),
         "points": len(paths),
@@ -175,7 +191,7 @@ def _result(rig: Rig, found: Reconstruction, errors: pl.DataFrame | None, notes:
         tables={
             "paths": paths,
             "flights": flights,
-            "cameras": rig.table(),
+            "cameras": cameras,
             "detections": found.detections,
             "doubts": found.doubts,
         },

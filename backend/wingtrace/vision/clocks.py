@@ -108,22 +108,23 @@ def _adrift(views: Sequence[View], waiting: Sequence[int], timing: Timing, posed
     moved = (
         "it was moved since the rig was calibrated"
         if posed
-        else "its lens is the wrong one, stabilisation was on, or it was moved"
+        else "it is of another recording, its lens is the wrong one, stabilisation was on, or it was moved"
     )
     if timing.exact:
         return InputError(
-            f"What {names} sees agrees with no other camera. Either it is not in step, so use sync=auto, or {moved}."
+            f"What is seen by {names} agrees with no other camera. Either it is not in step, so use sync=auto, or "
+            f"{moved}."
         )
     if not timing.heard or not any(
         offsets for old in range(len(views)) for new in waiting if old != new for offsets in timing.suggest(old, new)
     ):
         return InputError(
-            f"{names} shares no sound or flash with the other cameras, and its movements match theirs at no "
+            f"No sound or flash ties {names} to the other cameras, and its movements match theirs at no "
             f"offset up to "
             f"{BLIND_REACH_S:g} s. Give `offsets_s`, and next time clap where all can hear. Or else {moved}."
         )
     return InputError(
-        f"What {names} sees agrees with no other camera at the offsets that the sound or a flash suggests. Give "
+        f"What is seen by {names} agrees with no other camera at the offsets that the sound or a flash suggests. Give "
         f"`offsets_s` if they share neither, and check that it is of the same recording. Or else {moved}."
     )
 

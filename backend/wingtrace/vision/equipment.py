@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wingtrace.errors import InputError
 from wingtrace.vision.inputs import Distances, Lenses
 from wingtrace.vision.lens import Lens
-from wingtrace.vision.names import camera_index, pair_up
+from wingtrace.vision.names import camera_index, find_camera, pair_up
 from wingtrace.vision.rig import Camera, Rig
 
 Size = tuple[int, int] | None
@@ -37,10 +37,15 @@ def fitted(lens: Lens, name: str, size: Size) -> Lens:
     return lens.resized(*size)
 
 
-def tapes_for(names: Sequence[str], distances: Distances | None) -> list[tuple[int, int, float]]:
+def tapes_for(names: Sequence[str], distances: Distances | None, spare: bool = False) -> list[tuple[int, int, float]]:
+    """With `spare`, tapes to other cameras are passed over as long as one is left."""
+    given = distances.tapes if distances else []
+    here = [
+        tape for tape in given if None not in (find_camera(tape.camera_a, names), find_camera(tape.camera_b, names))
+    ]
     tapes = [
         (camera_index(tape.camera_a, names, "a tape"), camera_index(tape.camera_b, names, "a tape"), tape.metres)
-        for tape in (distances.tapes if distances else [])
+        for tape in (here if spare and here else given)
     ]
     if alone := [names[a] for a, b, _ in tapes if a == b]:
         raise InputError(f"A tape runs from {alone[0]} to itself. Name two cameras for each.")

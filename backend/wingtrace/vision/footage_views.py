@@ -13,11 +13,10 @@ from wingtrace.errors import InputError
 from wingtrace.vision.corrected import correct_detections
 from wingtrace.vision.inputs import Points
 from wingtrace.vision.recording import Stream
+from wingtrace.vision.steadiness import BUMP
 from wingtrace.vision.views import GLOWS, IS_LIGHT, View
 
 Polarity = Literal["auto", "bright", "dark", "both"]
-_BUMP = 1 / 800
-"""A shift of this share of the picture's width counts."""
 _HANDLING_S = 10
 _LARGEST = 0.004
 """The share of the picture above which a patch is a person or a machine."""
@@ -74,7 +73,7 @@ def steady_period(name: str, width: int, duration_s: float, table: pl.DataFrame,
         checks["time_s"].to_numpy(),
         checks["shift_px"].rolling_median(3, min_samples=1, center=True).to_numpy(),
     )
-    away = np.abs(shift - np.median(shift)) > max(_BUMP * width, 1)
+    away = np.abs(shift - np.median(shift)) > max(BUMP * width, 1)
     edge = min(_HANDLING_S, duration_s / 10)
     if (inner := away & (times > edge) & (times < duration_s - edge)).any():
         changes = np.flatnonzero(np.diff(away))

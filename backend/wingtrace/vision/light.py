@@ -13,7 +13,7 @@ _LEAST_S = 1.5
 
 def find_lights(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
     """`flights` are in the order of their starts."""
-    if not scene.column("peak").any():
+    if not scene.filmed:
         return _opening(flights)
     lit = [one for one in flights if scene.glows[one.detections].mean() > 0.7 and not wingbeat_hz(one)]
     # Reflective markers and hot animals glow too, but come in company, or in brief passes.

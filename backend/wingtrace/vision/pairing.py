@@ -151,7 +151,7 @@ def find_pairing(
 
     step = 0.012 if posed else 0.04
     around = np.arange(-(reach_s // step), reach_s // step + 1) * step
-    trials = [attempt(offset + shift, step / 3 * bool(reach_s), None, 24 if reach_s < 0.5 else 9) for shift in around]
+    trials = [attempt(offset + shift, step / 3 * bool(reach_s), None, 40 if reach_s < 0.5 else 9) for shift in around]
 
     def climbed(best: _Trial) -> _Trial:
         for stride in [step / 2, step / 4, step / 8, step / 16] if reach_s and best[2] is not None else []:

@@ -62,6 +62,14 @@ def _sort_into_cameras(sources: Sequence[Source]) -> dict[str, list[Source]]:
         series, chapter = gopro.chapter_of(source.name)
         folders = [part for part in PurePosixPath(source.name).parent.parts if not part.lower().endswith(_CARD_FOLDERS)]
         groups[folders[-1] if folders else "", series].append((chapter, source))
+    if (
+        len(cards := {folder for folder, _ in groups}) > 1
+        and min(sum(f == card for f, _ in groups) for card in cards) > 1
+    ):
+        raise InputError(
+            f"Each folder holds several recordings: {listed([' '.join(key) for key in groups])}. Give one "
+            f"recording at a time."
+        )
     by_folder = len({folder for folder, _ in groups}) == len(groups) > 1
     generic = all(gopro.chapter_of(f"{series}.mp4") != (series, 0) or series.startswith("GOPR") for _, series in groups)
     repeated = len({series for _, series in groups}) < len(groups)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
+from scipy.ndimage import uniform_filter1d
+from scipy.spatial.distance import pdist
 
 from wingtrace.corrections import Correction
 from wingtrace.errors import InputError
@@ -22,6 +24,7 @@ from wingtrace.vision.self_calibration import self_calibrate
 from wingtrace.vision.tracking import track
 from wingtrace.vision.views import View
 
+_FAST_MS = 14
 _PATHS = dict.fromkeys(["time_s", "x", "y", "z", "error_m"], pl.Float64)
 
 
@@ -82,9 +85,11 @@ def reconstruct(
     if named := _named(scene):
         flights, lost = correct_flights(scene, list(named.values()), corrections)
     else:
-        flights = track(
+        flights, large = track(
             scene, match(views, cameras, scene.tick_s), tracking.longest_gap_s, tracking.shortest_s, tracking.largest_m
         )
+        if large:
+            notes.append(f"Paths left out as larger than `largest_m`: {large}. {_span(scene)}")
         _check_agreement(scene, flights)
         lights = find_lights(scene, flights) if tracking.drop_light else []
         if lights:
@@ -103,6 +108,11 @@ def reconstruct(
         if tables
         else pl.DataFrame(schema={"path": pl.String} | _PATHS | {"views": pl.Int64, "speed_ms": pl.Float64})
     )
+    if len(paths) and paths.select(pl.median("speed_ms")).item() > _FAST_MS:
+        notes.append(f"These are fast for bats. {_span(scene)}")
+    used = np.concatenate([np.zeros(0, int), *(flight.detections for flight in flights)])
+    if unused := np.setdiff1d(np.flatnonzero(scene.by_hand), used).size:
+        notes.append(f"Points placed by hand that are in no path: {unused}. Another camera must agree with each.")
     beats = {name: wingbeat_hz(flight) for name, flight in by_name.items()}
     summary = paths.group_by("path", maintain_order=True).agg(
         start_s=pl.min("time_s"),
@@ -124,6 +134,10 @@ def _named(scene: Scene) -> dict[str, Flight]:
     return {name: flight for name, rows in groups if (flight := scene.flight(np.array(rows)))}
 
 
+def _span(scene: Scene) -> str:
+    return f"The farthest cameras are {pdist(scene.centres).max():.3g} m apart; if not, check the tapes' unit."
+
+
 def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:
     """A camera in which things move must see some of what the others see there, or the rig is wrong for it."""
     for index, (view, camera) in enumerate(zip(scene.views, scene.cameras, strict=True)):
@@ -141,8 +155,10 @@ def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:
             raise InputError(
                 f"{camera.name} agrees with only {did / could:.0%} of what the other cameras see in its view. It "
                 f"was moved "
-                "since the calibration, or is out of step, or sees too little. Calibrate again, or leave it out."
+                "since the calibration, or is out of step, or sees too little. Give `offsets_s`, calibrate again, "
+                "or leave it out."
             )
+    _check_bias(scene, flights)
     moving = [
         set(np.round(scene.time[(scene.camera == n) & scene.chained] / scene.tick_s).tolist())
         for n in range(len(scene.views))
@@ -150,7 +166,26 @@ def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:
     if not flights and len(set.intersection(*moving)) > 100:
         raise InputError(
             "Things move in every camera, but no two agree on any. A camera was moved since the calibration, or they "
-            "are out of step. Calibrate again, or use sync=auto."
+            f"are out of step. Calibrate again, or give `offsets_s`. {_span(scene)}"
+        )
+
+
+def _check_bias(scene: Scene, flights: Sequence[Flight]) -> None:
+    """Wings shake a detection to and fro. If a camera's lie to one side of the paths, it no longer fits its rig."""
+    sigma, worst = np.concatenate([view.sigma for view in scene.views]), (1.0, "", 0.0)
+    misses = [(flight.detections, flight.misses()) for flight in flights]
+    for index, camera in enumerate(scene.cameras):
+        parts = [off[scene.camera[own] == index] for own, off in misses]
+        steady = [np.hypot(*uniform_filter1d(part, 15, axis=0).T) for part in parts if len(part) >= 15]
+        if steady and camera.error_px:
+            bias = float(np.median(np.concatenate(steady)))
+            usual = np.median(np.concatenate([sigma[own[scene.camera[own] == index]] for own, _ in misses]))
+            worst = max(worst, (bias / max(4 * camera.error_px, 0.7 * usual, camera.lens.fx / 800), camera.name, bias))
+    if worst[1]:
+        raise InputError(
+            f"{worst[1]}'s detections lie {worst[2]:.1f} px to one side of the paths, which is more than its "
+            f"calibration "
+            "allows. It or another camera was moved since then, or is out of step. Calibrate again, or leave it out."
         )
 
 

@@ -51,6 +51,8 @@ class Camera(BaseModel):
     clock: Clock = Clock()
     error_px: float | None = None
     """The mean reprojection error of its calibration."""
+    picture: str | None = Field(None, max_length=500_000)
+    """A small JPEG of its view, in Base64, by which a later recording shows whether it was moved."""
 
     @property
     def centre(self) -> Floats:

@@ -29,6 +29,8 @@ class Scene:
         self.uv, self.radius = (np.concatenate([getattr(view, name) for view in views]) for name in ("uv", "radius"))
         self.frame, self.by_hand, self.chained = self.column("frame"), self.column("by_hand"), self.column("chain") >= 0
         self.lesser, self.glows = self.column("lesser") > 0, np.concatenate([view.glows for view in views])
+        self.filmed = bool(self.column("peak").any())
+        """Whether it is known how things look, which 2D points do not say."""
         self.crowded = np.zeros(len(self.time), bool)
         """Whether several flights share a detection, so that its place is none's."""
         self.patch_uv = np.column_stack([self.column("centre_u"), self.column("centre_v")])

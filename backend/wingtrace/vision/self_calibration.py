@@ -33,14 +33,16 @@ def self_calibrate(
     views: Sequence[View], known: Knowledge, timing: Timing, tick_s: float
 ) -> tuple[Calibration, tuple[float, float]]:
     """Also returns the period that it rests on, on the common clock."""
-    if (lights := lights_only(views)) is None:
-        return _calibrate_by(views, views, known, timing, tick_s, 0.4 if timing.heard else 0.75)
+    lights = lights_only(views)
     try:
-        return _calibrate_by(lights, views, known, timing, tick_s, 0.9)
+        return _calibrate_by(
+            lights or views, views, known, timing, tick_s, 0.9 if lights else 0.55 if timing.heard else 0.75
+        )
     except InputError:
         # A walk that repeats itself can fit a pair of cameras at a wrong offset, so now every offset is tried.
         with suppress(InputError):
-            return _calibrate_by(lights, views, known, timing, tick_s, np.inf)
+            if lights:
+                return _calibrate_by(lights, views, known, timing, tick_s, np.inf)
         raise
 
 

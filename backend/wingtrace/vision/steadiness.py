@@ -1,13 +1,19 @@
 """Whether a camera has stayed where it was."""
 
+import base64
+import io
 import math
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from wingtrace.arrays import Floats
+from wingtrace.errors import InputError
 from wingtrace.vision.recording import Picture
 
+BUMP = 1 / 800
+"""A shift of this share of the picture's width counts."""
 _WIDTH = 480
 _SURE = 0.2
 
@@ -35,3 +41,21 @@ class Reference:
             for most in (len(small), small.shape[1] // 2)
         )
         return [part.astype(np.float32) for part in (small[:rows, :half], small[:rows, -half:])]
+
+
+def keepsake(picture: Picture) -> str:
+    small = cv2.resize(picture, (_WIDTH, round(_WIDTH * len(picture) / picture.shape[1])), interpolation=cv2.INTER_AREA)
+    return base64.b64encode(cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()).decode()
+
+
+def check_unmoved(name: str, kept: str, picture: Picture) -> None:
+    """Against the keepsake of its calibration."""
+    then, now = (
+        np.asarray(Image.open(io.BytesIO(base64.b64decode(one))).convert("L")) for one in (kept, keepsake(picture))
+    )
+    if then.shape == now.shape and (shift := Reference(then).shift_px(now) / _WIDTH) > BUMP:
+        raise InputError(
+            f"{name} was moved since the rig was calibrated: its view has shifted by "
+            f"{shift * picture.shape[1]:.0f} px. "
+            "Calibrate this recording itself, with `lenses` and `distances`, or leave that camera out."
+        )

@@ -15,10 +15,13 @@ _GROWTH_S = 0.1
 _SHORT_GAP_S = 0.25
 _SWERVE_MS2 = 25
 """The acceleration that an unseen animal is allowed."""
-_FASTEST_MS = 60
+_FASTEST_MS = 45
 
 
-def track(scene: Scene, matches: Matches, longest_gap_s: float, shortest_s: float, largest_m: float) -> list[Flight]:
+def track(
+    scene: Scene, matches: Matches, longest_gap_s: float, shortest_s: float, largest_m: float
+) -> tuple[list[Flight], int]:
+    """Also returns how many were left out for their size."""
     detections, fragment = scene.firsts[matches.seen.camera] + matches.row, matches.fragment[matches.seen.point]
     parts = [np.unique(part) for part in _grouped(detections, fragment) if len(part) >= 6]
     flights = [flight for part in parts if (flight := scene.flight(part)) and _is_possible(flight)]
@@ -30,8 +33,9 @@ def track(scene: Scene, matches: Matches, longest_gap_s: float, shortest_s: floa
         if abs((size := sum(len(flight.detections) for flight in flights)) - before) <= 0.002 * size:
             break
         before = size
-    real = [flight for flight in flights if _is_real(flight, shortest_s) and _size_m(flight) <= largest_m]
-    return sorted(_regrown(scene, real), key=lambda flight: flight.first)
+    real = [flight for flight in flights if _is_real(flight, shortest_s)]
+    animals = [flight for flight in real if not scene.filmed or _size_m(flight) <= largest_m]
+    return sorted(_regrown(scene, animals), key=lambda flight: flight.first), len(real) - len(animals)
 
 
 def _grouped(values: Ints, keys: Ints) -> list[Ints]:
@@ -217,7 +221,7 @@ def _is_real(flight: Flight, shortest_s: float) -> bool:
         np.hypot(*np.ptp(scene.uv[own[camera_of == n]], axis=0)) / scene.radius[own[camera_of == n]].mean()
         for n in np.unique(camera_of)
     )
-    if max(travel) < 6:  # it only flickers on the spot
+    if scene.filmed and max(travel) < 6:  # it only flickers on the spot
         return False
     able = np.zeros(fixed.sum())
     for view, camera in zip(scene.views, scene.cameras, strict=True):

@@ -1,6 +1,6 @@
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
 
@@ -31,7 +31,7 @@ class FlightsParameters(Parameters):
         [],
         title="Offsets (s)",
         max_length=12,
-        description="By hand, to a few frames: when each camera starts, in the order of their names.",
+        description="By hand, to a few frames: when each camera starts, in the order of their names: 0,4.5,1.",
         json_schema_extra=EXPERT,
     )
     start_s: float = Field(
@@ -98,6 +98,13 @@ class FlightsParameters(Parameters):
     triangulation: Literal["weighted", "dlt"] = Field(
         "weighted", description="'dlt' is DLTdv's, which weighs no ray.", json_schema_extra=EXPERT
     )
+
+    @field_validator("offsets_s", mode="before")
+    @classmethod
+    def _split(cls, given: object) -> object:
+        """On the command line: offsets_s=0,4.5,1."""
+        one = isinstance(given, list) and len(given) == 1 and isinstance(given[0], str)
+        return given[0].strip("[] ").split(",") if one else given  # type: ignore[index]
 
 
 def run(parameters: FlightsParameters, context: "Context") -> Result:

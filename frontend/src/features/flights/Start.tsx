@@ -111,7 +111,7 @@ export function Start({ study, datasets }: { study: string; datasets: Dataset[] 
         title="Lenses"
         text={
           <>
-            A profile from OpenCV, Argus or Gyroflow. If you have none, photograph a chessboard and{" "}
+            A profile from OpenCV, Argus or Gyroflow. If you have none, film a chessboard and{" "}
             <Anchor component={Link} inherit href={`~/studies/${study}/analyses/calibrate-lens`}>
               calibrate the lens
             </Anchor>
