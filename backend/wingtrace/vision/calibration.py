@@ -87,9 +87,17 @@ def first_guess(seen: Observations, known: Knowledge, clocks: Freedom) -> list[C
 
 
 def refine(
-    cameras: Sequence[Camera], seen: Observations, known: Knowledge, optics: Freedom, clocks: Freedom
+    cameras: Sequence[Camera],
+    seen: Observations,
+    known: Knowledge,
+    optics: Freedom,
+    clocks: Freedom,
+    final: bool = True,
 ) -> Calibration:
-    """Adjusts without the tapes first, so that a wrong one shows and does not bend the rig."""
+    """Adjusts without the tapes first, so that a wrong one shows and does not bend the rig.
+
+    One that is not `final` only has to be good enough to find more points by.
+    """
     few, notes = thinned(seen, known, MOST_POINTS), []
     if known.surveyed is not None:
         off = np.linalg.norm(few.triangulate(cameras, len(known.surveyed)) - known.surveyed, axis=1)
@@ -100,7 +108,7 @@ def refine(
         optics = Freedom()
     fit = _fit(cameras, few, untaped, _both(optics, clocks), 2)
     verdicts.check_spread(fit.points, known.surveyed is not None)
-    if doubt:
+    if doubt and final:
         verdicts.check_lenses(known.given, fit)
         loose = _fit(fit.cameras, few, untaped, _both(DOUBTED, clocks), 1)
         if _usual_error(loose, few) < 0.75 * _usual_error(fit, few):
@@ -108,10 +116,11 @@ def refine(
             if len(cameras) > 2:
                 fit, optics, notes = loose, DOUBTED, [note]
     verdicts.check_fit(fit.cameras, few, *_inliers(fit.cameras, few, len(fit.points)))
-    if known.tapes:
+    if known.tapes and final:
         verdicts.check_tapes(fit, known.tapes)
         fit = _fit(_to_scale(fit.cameras, known), few, known, _both(optics, clocks), 1)
-    verdicts.check_certainty(fit, optics is UNKNOWN)
+    if final:
+        verdicts.check_certainty(fit, optics is UNKNOWN)
     kept, points = _inliers(fit.cameras, seen, len(fit.points))
     errors = seen.errors(fit.cameras, points)
     means = [

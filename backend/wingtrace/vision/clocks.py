@@ -52,12 +52,14 @@ class ClockSearch:
     posed: bool
     good: float = 0.3
     """The share of agreeing samples at which a camera's search ends."""
+    backwards: bool = False
+    """Whether to start with the last camera, and join each to the newest."""
 
     def run(self) -> dict[tuple[int, int], Pairing]:
         pairings: dict[tuple[int, int], Pairing] = {}
         timed = [0]
         while waiting := [index for index in range(len(self.cameras)) if index not in timed]:
-            first, new, best = self._next(timed, waiting)
+            first, new, best = self._next(*(part[:: -1 if self.backwards else 1] for part in (timed, waiting)))
             links, clock = {first: best}, best.clock
             self.cameras[new] = self.cameras[new].model_copy(update={"clock": clock})
             for old in [old for old in timed if old not in links][: _PARTNERS - len(links)]:

@@ -127,6 +127,7 @@ def find_pairing(
 ) -> Pairing | None:
     """The best agreement within `reach_s` of this offset for the second camera."""
     fixed, chance = cache(partial(first.at, first.camera.clock, tick_s)), np.random.default_rng(0)
+    suggested = offset
     known = essential_of(first.camera, second.camera)[None] if posed else None
 
     def overlap(offset: float, blur_s: float) -> Overlap:
@@ -142,11 +143,16 @@ def find_pairing(
             tries = (
                 start[None] if start is not None else found.guesses(int(min(effort * crowd**2, 30 * effort)), chance)
             )
-            best = tries[np.argsort(-found.scores(tries))[: 1 + 2 * (crowd > 1.5)]] if len(tries) else tries
+            best = (
+                tries[np.argsort(-found.scores(tries))[: 1 + (5 if reach_s < 0.5 else 2) * (crowd > 1.5)]]
+                if len(tries)
+                else tries
+            )
             tries = np.array([found.polished(one) for one in best]) if len(best) else np.zeros((1, 3, 3)) + np.eye(3)
         else:
             tries = known
-        scores = found.scores(tries)
+        # Flight along the line between two cameras fits at any offset, so the suggested one is preferred.
+        scores = found.scores(tries) / (1 + 0.3 * ((offset - suggested) / max(reach_s, 0.05)) ** 2 * (reach_s < 0.5))
         return float(scores.max()), offset, tries[scores.argmax()]
 
     step = 0.012 if posed else 0.04

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -34,20 +35,28 @@ def self_calibrate(
 ) -> tuple[Calibration, tuple[float, float]]:
     """Also returns the period that it rests on, on the common clock."""
     lights = lights_only(views)
+    good = 0.9 if lights else 0.55 if timing.heard else 0.75
+    attempt = partial(_calibrate_by, lights or views, views, known, timing, tick_s)
     try:
-        return _calibrate_by(
-            lights or views, views, known, timing, tick_s, 0.9 if lights else 0.55 if timing.heard else 0.75
-        )
-    except InputError:
-        # A walk that repeats itself can fit a pair of cameras at a wrong offset, so now every offset is tried.
+        return attempt(good, False)
+    except InputError as error:
+        # A pair of cameras can fit wrongly: to a walk that repeats itself, or to flight along the line between them.
+        # So it tries other pairs, and with a light, which is quick to match, every offset.
         with suppress(InputError):
-            if lights:
-                return _calibrate_by(lights, views, known, timing, tick_s, np.inf)
+            return attempt(np.inf if lights else good, True)
+        if not lights and timing.heard:
+            error.message += " No light was seen, so the animals were used, and they may be too few or fly too alike."
         raise
 
 
 def _calibrate_by(
-    cues: Sequence[View], views: Sequence[View], known: Knowledge, timing: Timing, tick_s: float, good: float
+    cues: Sequence[View],
+    views: Sequence[View],
+    known: Knowledge,
+    timing: Timing,
+    tick_s: float,
+    good: float,
+    backwards: bool,
 ) -> tuple[Calibration, tuple[float, float]]:
     cameras = list(known.given)
     start, end = busiest(cues[0], _WINDOW_S)
@@ -58,6 +67,7 @@ def _calibrate_by(
         (start, end),
         posed=False,
         good=good,
+        backwards=backwards,
     ).run()
     near = [
         view.between(*camera.clock.own(np.array([start, end]))) for view, camera in zip(views, cameras, strict=True)
@@ -70,7 +80,7 @@ def _calibrate_by(
     )
     clocks = timing.freedom
     cameras = first_guess(seen, known := replace(known, given=cameras), replace(clocks, drift=0))
-    found = refine(cameras, seen, known, CALIBRATED, clocks)
+    found = refine(cameras, seen, known, CALIBRATED, clocks, final=cues is not views)
     # With the cameras placed, everything that two of them see can help, and the animals fill the space that matters.
     matches = match(near, found.cameras, tick_s)
     lasting = np.bincount(matches.fragment)[matches.fragment] * tick_s >= 0.25
