@@ -81,9 +81,11 @@ def test_what_it_measures_and_that_its_rig_serves_another_recording(run, cave, t
     beats = truth.join(scene.truth_bats(), on="path").sort("start")["wingbeat_hz"]
     assert flights["wingbeat_hz"].to_list() == approx(beats.to_list(), abs=0.3)
     assert result["cameras"]["readout_s"].to_list() == approx([0.012] * 3, abs=1e-3)
-    heights = scene.truth_paths()["z"].mean() - scene.truth_cameras()["z"][0]
+    heights = scene.truth_paths()["z"].mean() - scene.truth_cameras()["z"].mean()
     assert result["paths"]["z"].mean() == approx(heights, abs=0.25)
     assert result["detections"].drop_nulls("path")["residual_px"].median() < 0.6
+
+    assert np.loadtxt(result.out / "dltCoefs.csv", delimiter=",").shape == (11, 3)
 
     later = filmed(tmp_path / "later", light_s=0, bats=4, spread_s=1, offsets_s=(0, 0.7, -0.25))
     assert_good(run("flights", videos=later["videos"], rig=result.out / "rig.json").score(later["videos"]))

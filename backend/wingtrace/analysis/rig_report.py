@@ -16,9 +16,9 @@ _WIDTH = 640
 
 def rig_files(rig: Rig) -> dict[str, bytes]:
     files = {RIG_FILE: rig.model_dump_json(indent=1).encode()}
-    with suppress(InputError):  # the origin is at a camera, or a lens is one that a profile cannot hold
-        profile = camera_profile(rig, "top")
-        files |= {"dltCoefs.csv": dlt_coefficients(rig, "top"), "profile.txt": profile}
+    for name, write in {"dltCoefs.csv": dlt_coefficients, "profile.txt": camera_profile}.items():
+        with suppress(InputError):  # a profile cannot hold a fisheye, for one
+            files[name] = write(rig, "top")
     return files
 
 

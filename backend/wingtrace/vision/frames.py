@@ -20,6 +20,11 @@ def moved(
     return [camera.placed(camera.matrix @ axes.T, scale * axes @ (camera.centre - origin)) for camera in cameras]
 
 
+def middle(cameras: Sequence[Camera]) -> Floats:
+    """The default origin. DLT coefficients cannot describe a camera that stands at the origin."""
+    return np.asarray(np.mean([camera.position for camera in cameras], axis=0))
+
+
 def level_axes(cameras: Sequence[Camera], up: Floats) -> Floats:
     """z is up, and x runs from the first camera toward the second."""
     along = cameras[1].centre - cameras[0].centre

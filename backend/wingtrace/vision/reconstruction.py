@@ -56,7 +56,7 @@ def calibrate_by_motion(views: Sequence[View], known: Knowledge, timing: Timing)
         cameras = tune_clocks(
             views, follow_drift(views, cameras, period, tick_s), known, replace(timing.freedom, readout_s=0), tick_s
         )
-    cameras = frames.moved(cameras, frames.level_axes(cameras, frames.cameras_up(cameras)), cameras[0].centre)
+    cameras = frames.moved(cameras, frames.level_axes(cameras, frames.cameras_up(cameras)), frames.middle(cameras))
     names = np.array([camera.name for camera in cameras])[found.seen.camera[found.kept]]
     notes = [*found.notes, frames.BY_CAMERAS]
     return Rig(cameras=cameras, notes=notes), pl.DataFrame({"camera": names, "error_px": found.errors}).sort(

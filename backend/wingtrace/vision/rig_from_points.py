@@ -147,7 +147,7 @@ def _aligned(cameras: list[Camera], aids: Aids, metric: bool, notes: list[str]) 
         up = frames.plane_up(cameras, locate(aids.plane, cameras)[1])
     else:
         notes.append(frames.BY_CAMERAS)
-    origin = cameras[0].centre
+    origin = frames.middle(cameras)
     if aids.origin and not np.isfinite(origin := locate(aids.origin, cameras)[1][0]).all():
         raise InputError("Two cameras must agree on the first point of `origin`. Click the same spot in each.")
     if not metric:

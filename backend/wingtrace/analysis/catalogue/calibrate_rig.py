@@ -37,7 +37,7 @@ class RigParameters(Parameters):
     )
     origin: str | None = Field(
         None,
-        description="Its first point becomes the origin. Default: the first camera.",
+        description="Its first point becomes the origin. Default: the middle of the cameras.",
         json_schema_extra=input_of("points", expert=True),
     )
     refine_lenses: bool = Field(True, description="Let the given lenses change a little.", json_schema_extra=EXPERT)
