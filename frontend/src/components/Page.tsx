@@ -7,16 +7,22 @@ interface Props {
   children: ReactNode;
 }
 
+function Heading({ title, text, order, size }: Omit<Props, "children"> & { order: 2 | 3; size: string }) {
+  return (
+    <div>
+      <Title order={order} size={size}>
+        {title}
+      </Title>
+      {text && <Hint>{text}</Hint>}
+    </div>
+  );
+}
+
 export function Page({ title, text, size = 980, children }: Props & { size?: number }) {
   return (
     <Container size={size} py="md">
       <Stack>
-        <div>
-          <Title order={2} size="h3">
-            {title}
-          </Title>
-          {text && <Hint>{text}</Hint>}
-        </div>
+        <Heading order={2} size="h3" title={title} text={text} />
         {children}
       </Stack>
     </Container>
@@ -27,12 +33,7 @@ export function Panel({ title, text, children }: Props) {
   return (
     <Paper withBorder p="md" component="section" aria-label={title}>
       <Stack gap="sm">
-        <div>
-          <Title order={3} size="h5">
-            {title}
-          </Title>
-          {text && <Hint>{text}</Hint>}
-        </div>
+        <Heading order={3} size="h5" title={title} text={text} />
         {children}
       </Stack>
     </Paper>
