@@ -1,7 +1,7 @@
 """The cameras of one recording, each as one stream of frames however many files it is in."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -51,6 +51,20 @@ class Stream:
     info: Footage
     files: list[Path]
     stamps: Path
+    columns: tuple[int, int] | None = None
+    """The part of the video's width that it is, if the video holds two cameras side by side."""
+
+    def halves(self) -> "tuple[Stream, Stream]":
+        width = self.info.width // 2
+        left, right = (
+            replace(
+                self,
+                info=self.info.model_copy(update={"name": f"{self.info.name} ({side})", "width": width}),
+                columns=(start, start + width),
+            )
+            for side, start in (("left", 0), ("right", self.info.width - width))
+        )
+        return left, right
 
     @cached_property
     def _stamps(self) -> NDArray[np.void]:
@@ -76,7 +90,8 @@ class Stream:
             first += chapter.frames
             if len(wanted):
                 with reading(chapter.file):
-                    yield from decode(path, wanted, self.info.rotation)
+                    for picture in decode(path, wanted, self.info.rotation):
+                        yield picture[:, slice(*self.columns)] if self.columns else picture
 
 
 @dataclass(frozen=True)
@@ -85,7 +100,8 @@ class Recording:
     streams: list[Stream]
 
     def stream(self, camera: str) -> Stream:
-        for stream in self.streams:
+        """By its name, or that of a half."""
+        for stream in (*self.streams, *self.streams[0].halves()):
             if stream.info.name == camera:
                 return stream
         names = listed([stream.info.name for stream in self.streams])

@@ -85,6 +85,8 @@ class Rig(BaseModel):
     cameras: Annotated[list[Camera], Field(min_length=2)]
     metric: bool = True
     """Whether its unit is the metre. Without a known length, the first two cameras are 1 apart."""
+    up: Literal["z", "-y"] = "z"
+    """A stereo pair's world is its left camera's frame, in which y points down."""
     notes: list[str] = []
 
     def table(self) -> pl.DataFrame:

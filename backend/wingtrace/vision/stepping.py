@@ -3,8 +3,7 @@
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Hashable, Iterator
 
 from wingtrace.vision.recording import Picture, Stream
 
@@ -63,15 +62,16 @@ class Frames:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._readers: OrderedDict[Path, _Reader] = OrderedDict()
+        self._readers: OrderedDict[Hashable, _Reader] = OrderedDict()
         self._sweeping = False
 
     def picture(self, stream: Stream, frame: int) -> Picture:
         """Not to be written to."""
+        key = stream.stamps, stream.columns
         with self._lock:
-            new = stream.stamps not in self._readers
-            reader = self._readers.pop(stream.stamps, None) or _Reader(stream)
-            self._readers[stream.stamps], reader.used = reader, time.monotonic()
+            new = key not in self._readers
+            reader = self._readers.pop(key, None) or _Reader(stream)
+            self._readers[key], reader.used = reader, time.monotonic()
             if len(self._readers) > OPEN_DECODERS:
                 self._readers.popitem(last=False)
             readers = list(self._readers.values())

@@ -1,0 +1,1 @@
+"""Paths from one stereo pair, after chapter 2 of Ardakani's thesis."""
