@@ -20,6 +20,7 @@ from wingtrace.vision.clocks import Timing
 from wingtrace.vision.equipment import Size, cameras_for, lenses_for, tapes_for
 from wingtrace.vision.footage_views import steady_period, view_of_points
 from wingtrace.vision.inputs import Distances, Lenses, Points
+from wingtrace.vision.levelling import levelled
 from wingtrace.vision.measures import Finish
 from wingtrace.vision.paths import FlightPaths
 from wingtrace.vision.reconstruction import Reconstruction, Tracking, calibrate_by_motion, reconstruct, time_saved_rig
@@ -34,11 +35,15 @@ def run_flights(parameters: FlightsParameters, context: Context) -> Result:
         one for one in context.edits.corrections if one.recording in ("", context.inputs[source].fingerprint)
     ]
     saved = Rig.load(context.inputs[parameters.rig].folder) if parameters.rig else None
+    turned = saved is not None and saved.up != "z"
+    if saved and turned:
+        saved = levelled(saved)
+        context.notes += saved.notes
     filmed, known = (_from_videos if parameters.videos else _from_points)(parameters, context, saved, corrections)
     views, errors = _in_period(parameters, filmed), None
     context.progress(0.8, "Setting the clocks" if saved else "Placing the cameras")
     if saved:
-        rig = Rig(cameras=time_saved_rig(views, known, filmed.timing))
+        rig = Rig(cameras=time_saved_rig(views, known, filmed.timing), sized=saved.sized or bool(parameters.videos))
     else:
         rig, errors = calibrate_by_motion(views, known, filmed.timing)
     context.progress(0.9, "Following the animals")
@@ -59,7 +64,7 @@ def run_flights(parameters: FlightsParameters, context: Context) -> Result:
         notes.append(
             f"{count(len(lost), 'correction')} found nothing to apply to, or would join two that fly at once: {where}."
         )
-    return _result(rig, found, errors, notes, new_rig=not saved)
+    return _result(rig, found, errors, notes, new_rig=turned or not saved)
 
 
 def _check_inputs(parameters: FlightsParameters) -> str:

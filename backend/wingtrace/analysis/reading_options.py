@@ -9,7 +9,7 @@ from wingtrace.corrections import CORRECTED
 from wingtrace.environment.options import GridOptions
 from wingtrace.process.options import ShapeOptions
 from wingtrace.trajectory.options import AnimalOptions, SensorOptions, TrackOptions
-from wingtrace.vision.files.options import DistanceOptions, LensOptions, PathOptions, PixelOptions, PointOptions
+from wingtrace.vision.files.options import DistanceOptions, LensOptions, PathOptions, PointOptions, RigOptions
 
 
 class NoOptions(BaseModel):
@@ -27,7 +27,7 @@ OPTIONS: dict[Kind, type[BaseModel]] = {
     "lenses": LensOptions,
     "distances": DistanceOptions,
     "points": PointOptions,
-    "rig": PixelOptions,
+    "rig": RigOptions,
     "paths": PathOptions,
 }
 

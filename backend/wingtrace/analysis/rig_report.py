@@ -8,6 +8,7 @@ from wingtrace.analysis.contract import Figure
 from wingtrace.analysis.figures import category, number
 from wingtrace.errors import InputError
 from wingtrace.vision.files.dlt import camera_profile, dlt_coefficients
+from wingtrace.vision.files.stereo_rigs import STEREO_FILE, stereo_yaml
 from wingtrace.vision.rig import RIG_FILE, Rig
 
 _MOST_POINTS = 4000
@@ -16,6 +17,8 @@ _WIDTH = 640
 
 def rig_files(rig: Rig) -> dict[str, bytes]:
     files = {RIG_FILE: rig.model_dump_json(indent=1).encode()}
+    if rig.up == "-y":
+        files[STEREO_FILE] = stereo_yaml(rig)
     for name, write in {"dltCoefs.csv": dlt_coefficients, "profile.txt": camera_profile}.items():
         with suppress(InputError):  # a profile cannot hold a fisheye, for one
             files[name] = write(rig, "top")

@@ -2,13 +2,17 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from wingtrace.errors import InputError
 from wingtrace.vision.inputs import Distances, Lenses
 from wingtrace.vision.lens import Lens
 from wingtrace.vision.names import camera_index, find_camera, pair_up
-from wingtrace.vision.rig import Camera, Rig
+from wingtrace.vision.rig import SIDES, Camera, Rig
 
 Size = tuple[int, int] | None
+_OFF_CENTRE = 0.05
+"""How far a pair's mean principal point may lie from the picture's middle, as a share of each side."""
 
 
 def lenses_for(names: Sequence[str], sizes: Sequence[Size], lenses: Lenses) -> list[Lens]:
@@ -20,16 +24,41 @@ def lenses_for(names: Sequence[str], sizes: Sequence[Size], lenses: Lenses) -> l
 def cameras_for(names: Sequence[str], sizes: Sequence[Size], rig: Rig) -> list[Camera]:
     saved = [rig.cameras[place] for place in pair_up(names, [camera.name for camera in rig.cameras], "The rig")]
     return [
-        camera.model_copy(update={"name": name, "lens": fitted(camera.lens, name, size)})
+        camera.model_copy(update={"name": name, "lens": _lens_in(rig, camera.lens, name, size)})
         for camera, name, size in zip(saved, names, sizes, strict=True)
     ]
+
+
+def _lens_in(rig: Rig, lens: Lens, name: str, size: Size) -> Lens:
+    if size is None or [camera.name for camera in rig.cameras] != SIDES:
+        return fitted(lens, name, size)
+    unsqueezed = 2 * size[0], size[1]  # a side-by-side video may hold each picture at half its width
+    if not rig.sized:
+        own = next((one for one in (size, unsqueezed) if is_centred((lens.width, lens.height), one)), None)
+        if own is None:
+            raise InputError(
+                f"The calibration gives no picture size, and looks made for about {lens.width} by {lens.height}, "
+                f"while {name} has {size[0]} by {size[1]}. Give the size that it was made for as its reading options "
+                "width and height, such as calibration.width=1280 calibration.height=720."
+            )
+        lens = lens.model_copy(update={"width": own[0], "height": own[1]})
+    return lens.resized(*size) if _same_shape(lens, unsqueezed) else fitted(lens, name, size)
+
+
+def is_centred(guess: tuple[float, float], size: tuple[float, float]) -> bool:
+    """Whether principal points in the middle of `guess` are near the middle of `size`."""
+    return bool((np.abs(np.subtract(guess, size)) / 2 <= _OFF_CENTRE * np.array(size)).all())
+
+
+def _same_shape(lens: Lens, size: tuple[int, int]) -> bool:
+    return abs(size[0] / size[1] / (lens.width / lens.height) - 1) <= 0.01
 
 
 def fitted(lens: Lens, name: str, size: Size) -> Lens:
     """A lens serves another resolution of the same view."""
     if size is None or size == (lens.width, lens.height):
         return lens
-    if abs(size[0] / size[1] / (lens.width / lens.height) - 1) > 0.01:
+    if not _same_shape(lens, size):
         raise InputError(
             f"The lens for {name} is for pictures of {lens.width} by {lens.height}, and its own are {size[0]} by "
             f"{size[1]}. Give the lens of the mode that it filmed in."

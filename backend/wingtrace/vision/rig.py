@@ -12,6 +12,8 @@ from wingtrace.vision.lens import Lens
 
 Triple = tuple[float, float, float]
 RIG_FILE = "rig.json"
+SIDES = ["left", "right"]
+"""The names of a stereo pair's cameras."""
 
 
 def shutter_phase(uv: Floats, size: tuple[int, int], rotation: int) -> Floats:
@@ -87,7 +89,16 @@ class Rig(BaseModel):
     """Whether its unit is the metre. Without a known length, the first two cameras are 1 apart."""
     up: Literal["z", "-y"] = "z"
     """A stereo pair's world is its left camera's frame, in which y points down."""
+    sized: bool = True
+    """Whether the size of its pictures is known. If not, each lens holds a guess from the principal points."""
     notes: list[str] = []
+
+    @classmethod
+    def pair(cls, left: Lens, right: Lens, turn: Floats, shift: Floats) -> Self:
+        """As OpenCV gives it: a point x in the left camera's frame is `turn @ x + shift` in the right one's."""
+        first = Camera(name="left", lens=left, position=(0, 0, 0), rotation=((1, 0, 0), (0, 1, 0), (0, 0, 1)))
+        second = first.model_copy(update={"name": "right", "lens": right}).placed(turn, -turn.T @ shift)
+        return cls(cameras=[first, second], up="-y")
 
     def table(self) -> pl.DataFrame:
         return pl.DataFrame(

@@ -8,6 +8,7 @@ from wingtrace.errors import InputError
 from wingtrace.vision.files.dlt import camera_profile, dlt_coefficients
 from wingtrace.vision.files.options import Origin
 from wingtrace.vision.files.point_tables import frame_rate
+from wingtrace.vision.levelling import LEVELLED, level_frame, levelled
 from wingtrace.vision.rig import Rig
 
 _MOST_CELLS = 10_000_000
@@ -41,6 +42,13 @@ class Export:
 
     def add_cameras(self, rig: Rig, origin: Origin, undistorted: bool) -> None:
         """The pixels at which each camera would see the paths at each row's moment."""
+        if not rig.sized:
+            raise InputError("The rig gives no picture size. Give its reading options width and height.")
+        if rig.up != "z":  # DLT coefficients cannot describe a camera at the origin
+            axes, middle = level_frame(rig)
+            rig, self._positions = levelled(rig), (self._positions - middle) @ axes.T
+            self.notes.append(f"The paths are taken to be in the left camera's frame. {LEVELLED}")
+            self._add("xyzpts", ["X", "Y", "Z"], self._positions)
         views = []
         for camera in rig.cameras:
             pixels = camera.project(self._positions)
@@ -51,6 +59,8 @@ class Export:
             if origin == "bottom":
                 pixels[:, 1] = camera.lens.height - pixels[:, 1]
             views.append(np.where(seen[:, None], pixels, np.nan))
+        if np.isnan(views).all(axis=(0, 2)).mean() > 0.5:
+            self.notes.append("No camera sees most of these points. Give the rig.json that came with the paths.")
         self._add("xypts", [f"cam{n + 1}_{axis}" for n in range(len(views)) for axis in "XY"], np.hstack(views))
         writers = {"dltCoefs.csv": dlt_coefficients} | ({} if undistorted else {"profile.txt": camera_profile})
         for name, write in writers.items():

@@ -12,11 +12,11 @@ from defusedxml import DefusedXmlException, ElementTree
 from wingtrace.errors import InputError, Question
 from wingtrace.tables.names import squash
 from wingtrace.tables.table import NotATable
-from wingtrace.vision.files.options import LensOptions, PixelOptions
+from wingtrace.vision.files.options import LensOptions, ModelOptions, PixelOptions
 from wingtrace.vision.lens import Lens
 
-_MATRIX = "cameramatrix|intrinsicmatrix|intrinsics?|mtx|k|m"
-_TERMS = "dist(ortion)?(coef+(icient)?s?)?|d"
+MATRIX = "cam(?:era)?(?:matrix|mtx|mat)|intrinsicmatrix|intrinsics?|mtx|k|m"
+TERMS = "dist(ortion)?(coef+(icient)?s?)?|d"
 LOOK = re.compile(
     r'(?i)"fx"\s*:|fisheye_params|camera_?matrix|opencv-matrix|"(mtx|K)"\s*:\s*\[|^\s*K11\s*=', re.MULTILINE
 )
@@ -30,7 +30,7 @@ def read_document(text: str, options: LensOptions, notes: list[str]) -> dict[str
     """By camera, with the name "" for a file of one lens that it does not name."""
     if re.search(r"(?m)^\s*K11\s*=", text):
         return {"": read_rad(text, options)}
-    document = _parse(text)
+    document = parse(text)
     if isinstance(document, dict):
         if "fisheye_params" in document:
             return {"": _gyroflow(document, notes)}
@@ -51,7 +51,7 @@ def read_rad(text: str, options: PixelOptions, size: tuple[int, int] | tuple[Non
     return Lens(width=width, height=height, fx=fx, fy=fy, cx=cx, cy=cy, distortion=tuple(terms))
 
 
-def _parse(text: str) -> Any:
+def parse(text: str) -> Any:
     try:
         if text.lstrip().startswith("{"):
             return json.loads(text)
@@ -72,37 +72,50 @@ def _from_xml(element: Element) -> Any:
     return cells[0] if len(cells) == 1 else cells
 
 
-def _flat(value: Any) -> list[float]:
-    return list(np.array(value["data"] if isinstance(value, dict) else value, float).ravel().tolist())
+def flat(value: Any) -> list[float]:
+    cells = value["data"] if isinstance(value, dict) else value
+    return list(np.array(cells.split() if isinstance(cells, str) else cells, float).ravel().tolist())
 
 
 def _lenses(document: dict[str, Any], options: LensOptions) -> dict[str, Lens]:
     if "fx" in document and "width" in document:
         terms = tuple(document.get("distortion", ()))
-        loose = [key for key in document if key != "distortion" and re.fullmatch(f"[kp][1-6]|{_TERMS}", squash(key))]
+        loose = [key for key in document if key != "distortion" and re.fullmatch(f"[kp][1-6]|{TERMS}", squash(key))]
         if loose:
             raise InputError(f"it has '{loose[0]}'. Give the terms as one list, called distortion.")
         return {"": _checked(Lens.model_validate(document | {"model": _model(document, terms, options)}))}
     keys = {squash(str(key)): value for key, value in document.items()}
     lenses = {}
     for key, value in keys.items():
-        found = re.fullmatch(rf"(?:{_MATRIX})(\d*|left|right|l|r)", key)
-        if not found or not isinstance(value, dict | list) or len(matrix := _flat(value)) != 9:
+        found = re.fullmatch(rf"(?:{MATRIX})(\d*|left|right|l|r)", key)
+        if not found or not isinstance(value, dict | list) or len(matrix := flat(value)) != 9:
             continue
-        given = next((one for name, one in keys.items() if re.fullmatch(f"(?:{_TERMS}){found[1]}", name)), None)
-        if given is None:
-            raise InputError(
-                "it has a camera matrix but no distortion_coefficients. Add them, as zeros if it has none."
-            )
-        size = next((_flat(keys[name]) for name in ("imagesize", "resolution", "size", "dim") if name in keys), [0, 0])
-        width = options.known("width", float(keys.get("imagewidth", keys.get("width", size[0]))))
-        height = options.known("height", float(keys.get("imageheight", keys.get("height", size[1]))))
-        terms = tuple(_flat(given))
-        lenses[found[1]] = _lens(_model(keys, terms, options), width, height, matrix, terms)
+        given = next((one for name, one in keys.items() if re.fullmatch(f"(?:{TERMS}){found[1]}", name)), None)
+        lenses[found[1]] = opencv_lens(matrix, given, keys, stated_size(keys), options)
     return lenses
 
 
-def _model(keys: dict[str, Any], terms: tuple[float, ...], options: LensOptions) -> Literal["pinhole", "fisheye"]:
+def stated_size(keys: dict[str, Any]) -> tuple[float, float]:
+    """0 for a side that it does not give."""
+    names = ("imagesize", "imgsize", "framesize", "resolution", "size", "dim")
+    size = next((found for name in names if name in keys and len(found := flat(keys[name])) > 1), [0, 0])
+    return (
+        float(keys.get("imagewidth", keys.get("width", size[0]))),
+        float(keys.get("imageheight", keys.get("height", size[1]))),
+    )
+
+
+def opencv_lens(
+    matrix: list[float], given: Any, keys: dict[str, Any], size: tuple[float, float], options: ModelOptions
+) -> Lens:
+    """`given` holds the distortion terms, and `keys` may say of which model."""
+    if given is None:
+        raise InputError("it has a camera matrix but no distortion_coefficients. Add them, as zeros if it has none.")
+    width, height, terms = options.known("width", size[0]), options.known("height", size[1]), tuple(flat(given))
+    return _lens(_model(keys, terms, options), width, height, matrix, terms)
+
+
+def _model(keys: dict[str, Any], terms: tuple[float, ...], options: ModelOptions) -> Literal["pinhole", "fisheye"]:
     stated = " ".join(str(keys.get(key, "")) for key in ("model", "distortionmodel", "cameramodel")).lower()
     flag = str(keys.get("fisheyemodel", keys.get("fisheye"))).lower()
     if "xi" in keys:
@@ -158,7 +171,7 @@ def _gyroflow(document: dict[str, Any], notes: list[str]) -> Lens:
         "fisheye" if model == "opencv_fisheye" else "pinhole",
         size["w"],
         size["h"],
-        _flat(numbers["camera_matrix"]),
-        tuple(_flat(numbers["distortion_coeffs"])),
+        flat(numbers["camera_matrix"]),
+        tuple(flat(numbers["distortion_coeffs"])),
     )
     return lens.model_copy(update={"readout_s": abs(document.get("frame_readout_time") or 0) / 1000 or None})

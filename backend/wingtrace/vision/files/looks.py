@@ -13,6 +13,7 @@ from wingtrace.vision.files.distances import names_distances
 from wingtrace.vision.files.paths import PATH, names_paths
 from wingtrace.vision.files.photos import PICTURES
 from wingtrace.vision.files.point_tables import CAMERA, names_points, pixel_columns
+from wingtrace.vision.files.stereo_parts import rig_groups
 from wingtrace.vision.files.text import FRAME, column_like, head_rows, head_text, is_numeric
 from wingtrace.vision.gopro import SIDE_FILES
 from wingtrace.vision.read_recording import is_video
@@ -26,6 +27,7 @@ def groups_of(sources: Sequence[Source]) -> dict[Source, Group]:
     """It leaves out the files that are of none of these kinds."""
     folders = {PurePosixPath(one.name).parent for one in sources if selfcal.file_name(one) == selfcal.POINTS}
     groups: dict[Source, Group] = {}
+    stereo = rig_groups(sources)
     for source in sources:
         path = PurePosixPath(source.name.lower())
         folder = PurePosixPath(source.name).parent
@@ -35,6 +37,8 @@ def groups_of(sources: Sequence[Source]) -> dict[Source, Group]:
             groups[source] = "photos", ()
         elif folder in folders and (path.suffix in (".dat", ".rad", ".cfg") or path.name == "camera_order.txt"):
             groups[source] = "points", (str(folder), selfcal.POINTS)
+        elif source in stereo:
+            groups[source] = "rig", (stereo[source],)
         elif group := _by_content(source):
             groups[source] = group
     return groups

@@ -46,11 +46,26 @@ class PixelOptions(_Options):
         return round(size)
 
 
-class LensOptions(PixelOptions):
+class ModelOptions(PixelOptions):
     model: Literal["pinhole", "fisheye"] | None = Field(
         None, description="The model of an OpenCV file with four distortion terms, which could be either."
     )
+
+
+class LensOptions(ModelOptions):
     mode: str | None = Field(None, description="The row of an Argus table: 1080p-120fps-wide.")
+
+
+class RigOptions(ModelOptions):
+    unit: Unit | None = Field(
+        None, description="The unit of a stereo calibration's T. Default: m, if the cameras are then 0.02 to 2 m apart."
+    )
+    baseline_m: float | None = Field(
+        None,
+        gt=0,
+        le=1e4,
+        description="The distance between a stereo pair's lenses, for a calibration in chessboard squares.",
+    )
 
 
 class DistanceOptions(_Options):

@@ -1,4 +1,4 @@
-"""Reads a rig: Wingtrace's own, or DLT coefficients with or without a camera profile."""
+"""Reads a rig: Wingtrace's own, a stereo calibration, or DLT coefficients with or without a camera profile."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,9 @@ from wingtrace.tables.table import NotATable
 from wingtrace.vision.files.argus import Rows, is_profile, read_profile
 from wingtrace.vision.files.dlt import rig_from_dlt
 from wingtrace.vision.files.lenses import well_formed
-from wingtrace.vision.files.options import PixelOptions
+from wingtrace.vision.files.options import RigOptions
+from wingtrace.vision.files.stereo_parts import calibrations_in
+from wingtrace.vision.files.stereo_rigs import read_pair
 from wingtrace.vision.files.text import is_numeric, numbers_in, read_each, rows_of, text_of
 from wingtrace.vision.rig import RIG_FILE, Rig
 
@@ -28,9 +30,13 @@ def is_coefficients(rows: Rows) -> bool:
     return bool((sizes[8:].max(axis=0) * 10 < sizes[:8].max(axis=0)).all())
 
 
-def read_rig(sources: Sequence[Source], options: PixelOptions) -> Rig:
+def read_rig(sources: Sequence[Source], options: RigOptions) -> Rig:
     own = [one for one in sources if one.name.endswith(RIG_FILE)]  # a result's folder also has it as coefficients
-    found = read_each(own or sources, _read, "a rig.json or DLT coefficients")
+    if not own and (pairs := calibrations_in(sources)):
+        return read_pair(pairs, options)
+    if options.unit or options.baseline_m:
+        raise InputError("`unit` and `baseline_m` are for OpenCV's stereo calibrations only. Leave them out.")
+    found = read_each(own or sources, _read, "a rig.json, a stereo calibration or DLT coefficients")
     profiles = {source: one for source, one in found.items() if not isinstance(one, Rig) and is_profile(one)}
     rigs = {source: one for source, one in found.items() if source not in profiles}
     if len(rigs) != 1 or len(profiles) > 1:
@@ -64,4 +70,7 @@ def _read(source: Source) -> Rig | Rows:
     rows = rows_of(source)
     if is_profile(rows) or is_coefficients([row for row in rows if is_numeric(row)]):
         return rows
-    raise NotATable("it is neither a rig.json nor DLT coefficients, which have 11 rows and a column for each camera.")
+    raise NotATable(
+        "it is neither a rig.json, a stereo calibration with M1, D1, M2, D2, R and T, nor DLT coefficients, which have "
+        "11 rows and a column for each camera."
+    )
