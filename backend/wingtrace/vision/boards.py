@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import cv2
@@ -27,6 +27,11 @@ class View:
     pixels: Floats
     sharpness: float = 0
 
+    @property
+    def points(self) -> Floats:
+        """The corners in the board's own space, in squares."""
+        return np.column_stack([self.board, np.zeros(len(self.board))])
+
 
 @dataclass(frozen=True)
 class Chessboard:
@@ -48,6 +53,20 @@ class Chessboard:
             return None
         pixels = (corners.reshape(-1, 2) + 0.5) * np.divide(picture.shape, small.shape)[::-1] - 0.5
         return _refined(name, picture, np.mgrid[: self.columns, : self.rows].T.reshape(-1, 2), pixels, 0.25)
+
+    def readings(self, view: View) -> list[View]:
+        """Each way in which its corners can be numbered, seen from the front. The board looks the same when turned."""
+        board = view.board - self.middle
+        if np.linalg.det(board.T @ (view.pixels - view.pixels.mean(axis=0))) < 0:
+            board = board * [1, -1]
+        turned = [board, -board]
+        if self.columns == self.rows:
+            turned += [one[:, ::-1] * [1, -1] for one in turned]
+        return [replace(view, board=one + self.middle) for one in turned]
+
+    @property
+    def middle(self) -> Floats:
+        return np.array([(self.columns - 1) / 2, (self.rows - 1) / 2])
 
 
 @dataclass(frozen=True)
@@ -72,15 +91,45 @@ class Charuco:
     def find(self, name: str, picture: Picture) -> View | None:
         """Its markers name the corners, so part of a board will do."""
         corners, ids, *_ = cv2.aruco.CharucoDetector(pattern := self.pattern()).detectBoard(picture)
-        if ids is None or len(ids) < _FEWEST_CORNERS:
+        if ids is None:
             return None
         board = np.asarray(pattern.getChessboardCorners())[np.asarray(ids, int).ravel(), :2]
-        if min(len(np.unique(axis)) for axis in board.T) < 3:
+        if not _is_enough(board):
             return None
         return _refined(name, picture, board, np.reshape(corners, (-1, 2)), (1 - self.marker) / 2)
 
+    def readings(self, view: View) -> list[View]:
+        return [view]
 
-def identify(pictures: Sequence[Picture]) -> Chessboard | Charuco | None:
+    @property
+    def middle(self) -> Floats:
+        return np.array([self.columns / 2, self.rows / 2])
+
+
+Board = Chessboard | Charuco
+
+
+def matchings(board: Board, first: View, second: View) -> list[tuple[View, View]]:
+    """Each way in which the corners of two views can be the same ones."""
+    first = board.readings(first)[0]
+    return [pair for one in board.readings(second) if (pair := _shared_corners(first, one))]
+
+
+def _shared_corners(first: View, second: View) -> tuple[View, View] | None:
+    """Both with only the corners that both see, in one order."""
+    _, *places = np.intersect1d(first.board @ [1, 1000], second.board @ [1, 1000], return_indices=True)
+    first, second = (
+        replace(view, board=view.board[own], pixels=view.pixels[own])
+        for view, own in zip((first, second), places, strict=True)
+    )
+    return (first, second) if _is_enough(first.board) else None
+
+
+def _is_enough(board: Floats) -> bool:
+    return len(board) >= _FEWEST_CORNERS and min(len(np.unique(axis)) for axis in board.T) >= 3
+
+
+def identify(pictures: Sequence[Picture]) -> Board | None:
     return _identify_charuco([_shrunk(one, _SEARCH_PX) for one in pictures]) or _identify_chessboard(pictures)
 
 

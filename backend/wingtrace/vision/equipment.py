@@ -15,10 +15,10 @@ _OFF_CENTRE = 0.05
 """How far a pair's mean principal point may lie from the picture's middle, as a share of each side."""
 
 
-def lenses_for(names: Sequence[str], sizes: Sequence[Size], lenses: Lenses) -> list[Lens]:
+def lenses_for(names: Sequence[str], sizes: Sequence[Size], lenses: Lenses, halves: bool = False) -> list[Lens]:
     given = list(lenses.lenses.values())
     places = [0] * len(names) if len(given) == 1 else pair_up(names, list(lenses.lenses), "The file of lenses")
-    return [fitted(given[place], name, size) for place, name, size in zip(places, names, sizes, strict=True)]
+    return [fitted(given[place], name, size, halves) for place, name, size in zip(places, names, sizes, strict=True)]
 
 
 def cameras_for(names: Sequence[str], sizes: Sequence[Size], rig: Rig) -> list[Camera]:
@@ -30,11 +30,8 @@ def cameras_for(names: Sequence[str], sizes: Sequence[Size], rig: Rig) -> list[C
 
 
 def _lens_in(rig: Rig, lens: Lens, name: str, size: Size) -> Lens:
-    if size is None or [camera.name for camera in rig.cameras] != SIDES:
-        return fitted(lens, name, size)
-    unsqueezed = 2 * size[0], size[1]  # a side-by-side video may hold each picture at half its width
-    if not rig.sized:
-        own = next((one for one in (size, unsqueezed) if is_centred((lens.width, lens.height), one)), None)
+    if size and not rig.sized:
+        own = next((one for one in (size, _unsqueezed(size)) if is_centred((lens.width, lens.height), one)), None)
         if own is None:
             raise InputError(
                 f"The calibration gives no picture size, and looks made for about {lens.width} by {lens.height}, "
@@ -42,7 +39,7 @@ def _lens_in(rig: Rig, lens: Lens, name: str, size: Size) -> Lens:
                 "width and height, such as calibration.width=1280 calibration.height=720."
             )
         lens = lens.model_copy(update={"width": own[0], "height": own[1]})
-    return lens.resized(*size) if _same_shape(lens, unsqueezed) else fitted(lens, name, size)
+    return fitted(lens, name, size, halves=[camera.name for camera in rig.cameras] == SIDES)
 
 
 def is_centred(guess: tuple[float, float], size: tuple[float, float]) -> bool:
@@ -50,15 +47,19 @@ def is_centred(guess: tuple[float, float], size: tuple[float, float]) -> bool:
     return bool((np.abs(np.subtract(guess, size)) / 2 <= _OFF_CENTRE * np.array(size)).all())
 
 
+def _unsqueezed(size: tuple[int, int]) -> tuple[int, int]:
+    return 2 * size[0], size[1]
+
+
 def _same_shape(lens: Lens, size: tuple[int, int]) -> bool:
     return abs(size[0] / size[1] / (lens.width / lens.height) - 1) <= 0.01
 
 
-def fitted(lens: Lens, name: str, size: Size) -> Lens:
-    """A lens serves another resolution of the same view."""
+def fitted(lens: Lens, name: str, size: Size, halves: bool = False) -> Lens:
+    """A lens serves another resolution of the same view. `halves` of a side-by-side video may be squeezed."""
     if size is None or size == (lens.width, lens.height):
         return lens
-    if not _same_shape(lens, size):
+    if not (_same_shape(lens, size) or (halves and _same_shape(lens, _unsqueezed(size)))):
         raise InputError(
             f"The lens for {name} is for pictures of {lens.width} by {lens.height}, and its own are {size[0]} by "
             f"{size[1]}. Give the lens of the mode that it filmed in."

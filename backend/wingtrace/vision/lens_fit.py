@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, Literal
 
 import cv2
@@ -9,7 +10,7 @@ import numpy as np
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
 
-from wingtrace.arrays import Floats
+from wingtrace.arrays import Bools, Floats
 from wingtrace.errors import InputError
 from wingtrace.vision.boards import View
 from wingtrace.vision.lens import Lens, project
@@ -34,15 +35,15 @@ class LensFit:
 
     @property
     def error_px(self) -> float:
-        return _rms(np.concatenate(self.misses))
+        return rms(np.concatenate(self.misses))
 
     @property
     def errors_px(self) -> Floats:
-        return np.array([_rms(one) for one in self.misses])
+        return np.array([rms(one) for one in self.misses])
 
     @property
     def coverage(self) -> float:
-        return _coverage(self.views, self.lens.width, self.lens.height)
+        return coverage_of(self.views, self.lens.width, self.lens.height)
 
     @property
     def reach(self) -> float:
@@ -53,7 +54,7 @@ class LensFit:
 
 def fit_lens(views: Sequence[View], width: int, height: int, model: Model | Literal["auto"] = "auto") -> LensFit:
     """It uses the views that are sharp, differ from each other and agree. Their order does not matter."""
-    views = _varied(views, np.hypot(width, height))
+    views = varied(views, np.hypot(width, height))
     if len(views) < FEWEST_VIEWS:
         raise InputError(
             f"the board is seen in {len(views)} different poses, and {FEWEST_VIEWS} are the fewest. Take about 20 "
@@ -63,7 +64,7 @@ def fit_lens(views: Sequence[View], width: int, height: int, model: Model | Lite
     fits = [fit for one in models if (fit := _fit(views, width, height, one))]
     if fits:
         errors = min((fit.errors_px for fit in fits), key=np.median)
-        sound = [view for view, error in zip(views, errors, strict=True) if error <= max(1, 3 * np.median(errors))]
+        sound = list(compress(views, agreeing(errors)))
         if FEWEST_VIEWS <= len(sound) < len(views):
             fits = [fit for one in models if (fit := _fit(sound, width, height, one))]
     if not fits:
@@ -74,8 +75,17 @@ def fit_lens(views: Sequence[View], width: int, height: int, model: Model | Lite
     return best
 
 
+def worst_error_px(lens: Lens) -> float:
+    return float(WORST_ERROR_PX * max(1, np.hypot(lens.width, lens.height) / np.hypot(1920, 1080)))
+
+
+def agreeing(errors_px: Floats) -> Bools:
+    """Which views are no outliers."""
+    return np.asarray(errors_px <= max(1, 3 * float(np.median(errors_px))))
+
+
 def _check(fit: LensFit) -> None:
-    limit = WORST_ERROR_PX * max(1, np.hypot(fit.lens.width, fit.lens.height) / np.hypot(1920, 1080))
+    limit = worst_error_px(fit.lens)
     if fit.error_px > limit:
         raise InputError(
             f"the best {fit.model} lens misses the corners by {fit.error_px:.1f} px, and {limit:.1f} is the most. Use "
@@ -93,7 +103,7 @@ def _check(fit: LensFit) -> None:
         )
 
 
-def _varied(views: Sequence[View], diagonal: float) -> list[View]:
+def varied(views: Sequence[View], diagonal: float) -> list[View]:
     """The sharpest of each set of like poses, and of those the most unlike."""
     if not views:
         return []
@@ -124,7 +134,7 @@ def _fit(views: list[View], width: int, height: int, model: Model) -> LensFit | 
 
 
 def _fit_from(views: list[View], width: int, height: int, model: Model, focal: float) -> LensFit:
-    boards = [np.column_stack([view.board, np.zeros(len(view.board))]) for view in views]
+    boards = [view.points for view in views]
     start = np.array([[focal, 0, (width - 1) / 2], [0, focal, (height - 1) / 2], [0, 0, 1]])
     stop = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_COUNT, 100, 1e-9)
     calibrate: Any
@@ -164,10 +174,10 @@ def _fit_from(views: list[View], width: int, height: int, model: Model, focal: f
     return LensFit(lens, model, views, misses, poses[:, :, 2])
 
 
-def _coverage(views: Sequence[View], width: int, height: int) -> float:
+def coverage_of(views: Sequence[View], width: int, height: int) -> float:
     """The share of the picture inside the outline of all the corners."""
     return float(ConvexHull(np.concatenate([view.pixels for view in views])).volume / (width * height))
 
 
-def _rms(misses: Floats) -> float:
+def rms(misses: Floats) -> float:
     return float(np.sqrt(np.mean(np.sum(misses**2, axis=1))))

@@ -8,6 +8,7 @@ from xml.etree.ElementTree import Element, ParseError
 import numpy as np
 import yaml
 from defusedxml import DefusedXmlException, ElementTree
+from numpy.typing import NDArray
 
 from wingtrace.errors import InputError, Question
 from wingtrace.tables.names import squash
@@ -58,7 +59,7 @@ def parse(text: str) -> Any:
         if text.lstrip().startswith("<"):
             return _from_xml(ElementTree.fromstring(text.strip()))
         # OpenCV's first line and its "key:value" are not YAML. Without anchors, a small file cannot expand.
-        plain = re.sub(r"(?m)^%YAML.*|!!opencv-\S+|[&*](?=\w)", "", text)
+        plain = re.sub(r"(?m)^%YAML.*|!!opencv-\S+|[&*](?=\w)", "", text.replace("\xa0", " "))
         return yaml.safe_load(re.sub(r"(?<=[A-Za-z]):(?=[\d\[-])", ": ", plain))
     except (ValueError, ParseError, DefusedXmlException, yaml.YAMLError, RecursionError) as error:
         cause = " ".join(str(error).split())
@@ -72,9 +73,14 @@ def _from_xml(element: Element) -> Any:
     return cells[0] if len(cells) == 1 else cells
 
 
+def cells(value: Any) -> NDArray[np.object_]:
+    """Of a matrix, however it is written."""
+    value = value["data"] if isinstance(value, dict) else value
+    return np.array(value.split() if isinstance(value, str) else value, object).ravel()
+
+
 def flat(value: Any) -> list[float]:
-    cells = value["data"] if isinstance(value, dict) else value
-    return list(np.array(cells.split() if isinstance(cells, str) else cells, float).ravel().tolist())
+    return [float(cell) for cell in cells(value)]
 
 
 def _lenses(document: dict[str, Any], options: LensOptions) -> dict[str, Lens]:

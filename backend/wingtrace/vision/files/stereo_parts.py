@@ -14,7 +14,7 @@ from wingtrace.errors import InputError, reading
 from wingtrace.tables.names import squash
 from wingtrace.tables.sources import Source
 from wingtrace.tables.table import NotATable
-from wingtrace.vision.files.documents import MATRIX, TERMS, flat, parse
+from wingtrace.vision.files.documents import MATRIX, TERMS, cells, parse
 from wingtrace.vision.files.text import head_text, text_of
 
 Keys = dict[str, Any]
@@ -23,7 +23,7 @@ TURN = "r|rot|rmat|rvec|om|rot(ation)?(mat(rix)?|vec(tor)?)?"
 SHIFT = "t|tvec|trns|trans(lation)?(mat(rix)?|vec(tor)?)?"
 _ENDS = [("left", "right"), ("l", "r"), ("0", "1"), ("1", "2")]
 _KEY = rf"(?:(?:left|right)_?)?(?:{MATRIX}|{TURN}|{SHIFT}|p0|camera_matrix|rotation_\w+)_?(?:\d|left|right|l|r)?"
-_LOOK = re.compile(rf'(?im)(?:^[ \t]*|"){_KEY}"?[ \t]*:|<{_KEY}[ >]')
+_LOOK = re.compile(rf'(?im)(?:(?:^|\r)[ \t]*|"){_KEY}"?[ \t]*:|<{_KEY}[ >]')
 _MOST_NUMBERS = 16
 
 
@@ -61,7 +61,7 @@ class Part:
 
     @property
     def is_ros_right(self) -> bool:
-        return self.is_ros and any(flat(self.find("projectionmatrix|p"))[3::4])
+        return self.is_ros and any(cell not in (0, "0") for cell in cells(self.find("projectionmatrix|p"))[3::4])
 
 
 def calibrations_in(sources: Sequence[Source]) -> list[list[Part]]:
@@ -140,6 +140,5 @@ def _keys(document: dict[Any, Any]) -> Keys:
 
 
 def _count(value: Any) -> int:
-    with suppress(ValueError, TypeError, OverflowError):
-        return len(flat(value))
-    return 0
+    """Of its cells, numbers or not."""
+    return cells(value).size
