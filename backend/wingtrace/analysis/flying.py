@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-import polars as pl
 
 from wingtrace.analysis.catalogue.flights import FlightsParameters
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
-from wingtrace.analysis.figures import count, histogram
+from wingtrace.analysis.figures import count
 from wingtrace.analysis.filming import Filmed, film, own_corrections, told_timing
-from wingtrace.analysis.rig_report import error_figure, plan_figure, rig_files
+from wingtrace.analysis.flight_report import flights_result, lost_notes
 from wingtrace.corrections import Correction
 from wingtrace.errors import InputError, listed
 from wingtrace.vision.bundle import Knowledge
@@ -22,8 +21,7 @@ from wingtrace.vision.footage_views import steady_period, view_of_points
 from wingtrace.vision.inputs import Distances, Lenses, Points
 from wingtrace.vision.levelling import levelled
 from wingtrace.vision.measures import Finish
-from wingtrace.vision.paths import FlightPaths
-from wingtrace.vision.reconstruction import Reconstruction, Tracking, calibrate_by_motion, reconstruct, time_saved_rig
+from wingtrace.vision.reconstruction import Tracking, calibrate_by_motion, reconstruct, time_saved_rig
 from wingtrace.vision.rig import Camera, Clock, Rig
 from wingtrace.vision.steadiness import check_unmoved, keepsake
 from wingtrace.vision.views import View
@@ -59,12 +57,7 @@ def run_flights(parameters: FlightsParameters, context: Context) -> Result:
         notes.append(f"{count(spare, 'tape')} to cameras that are not in this recording went unused.")
     if len(known.tapes) == 1:
         notes.append("The scale rests on one tape measurement, which nothing checks.")
-    if lost := filmed.lost + found.lost:
-        where = listed([f"{one.action} in {one.camera} at {one.time_s:.2f} s" for one in lost])
-        notes.append(
-            f"{count(len(lost), 'correction')} found nothing to apply to, or would join two that fly at once: {where}."
-        )
-    return _result(rig, found, errors, notes, new_rig=turned or not saved)
+    return flights_result(rig, found, errors, notes + lost_notes(filmed.lost + found.lost), turned or not saved)
 
 
 def _check_inputs(parameters: FlightsParameters) -> str:
@@ -164,48 +157,3 @@ def _in_period(parameters: FlightsParameters, filmed: Filmed) -> list[View]:
             )
         )
     return views
-
-
-def _result(rig: Rig, found: Reconstruction, errors: pl.DataFrame | None, notes: list[str], new_rig: bool) -> Result:
-    flights, paths = found.flights, found.paths
-    cameras = rig.table()
-    if errors is None:  # a saved rig's own errors say nothing of this recording
-        errors = found.detections.select("camera", error_px="residual_px").drop_nulls()
-        means = dict(errors.group_by("camera").mean().iter_rows())
-        cameras = cameras.with_columns(
-            reprojection_px=pl.Series([means.get(name) for name in cameras["camera"]], dtype=pl.Float64)
-        )
-    summary = {
-        "paths": len(flights),
-        "points": len(paths),
-        "reprojection_px": errors["error_px"].mean(),
-        "median_error_m": paths["error_m"].median(),
-        "median_speed_ms": paths["speed_ms"].median(),
-        "doubts": len(found.doubts),
-    }
-    headline = f"No animal was seen by two of the {len(rig.cameras)} cameras."
-    if len(flights):
-        speed, error = paths.select(pl.median("speed_ms"), 100 * pl.median("error_m")).row(0)
-        headline = (
-            f"{count(len(flights), 'path')} from {len(rig.cameras)} cameras, at a median of {speed:.1f} "
-            f"m/s and with a standard error of {error:.1f} cm."
-        )
-    return Result(
-        headline=headline,
-        summary=summary,
-        tables={
-            "paths": paths,
-            "flights": flights,
-            "cameras": cameras,
-            "detections": found.detections,
-            "doubts": found.doubts,
-        },
-        figures=[
-            plan_figure(rig, paths),
-            *[error_figure(errors)] * bool(len(errors)),
-            *histogram(paths["speed_ms"], "Speed", "m/s", "Points"),
-        ],
-        datasets=({"flights": FlightPaths(paths)} if len(paths) else {}) | ({"rig": rig} if new_rig else {}),
-        files=rig_files(rig),
-        notes=notes,
-    )

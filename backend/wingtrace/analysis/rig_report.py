@@ -50,13 +50,15 @@ def error_figure(sightings: pl.DataFrame) -> Figure:
 
 def plan_figure(rig: Rig, points: pl.DataFrame) -> Figure:
     """From above, at one scale on both axes. Points with a `path` are drawn as lines."""
-    lines = "path" in points.columns
+    lines, ahead = "path" in points.columns, "y" if rig.up == "z" else "z"
     points = (
-        points.select("x", "y", *["path", "time_s"] * lines).drop_nulls().gather_every(len(points) // _MOST_POINTS + 1)
+        points.select("x", ahead, *["path", "time_s"] * lines)
+        .drop_nulls()
+        .gather_every(len(points) // _MOST_POINTS + 1)
     )
-    cameras = rig.table().select("camera", "x", "y")
+    cameras = rig.table().select("camera", "x", ahead)
     (west, south), (east, north) = (
-        getattr(pl.concat([points["x", "y"], cameras["x", "y"]]), end)().row(0) for end in ("min", "max")
+        getattr(pl.concat([points["x", ahead], cameras["x", ahead]]), end)().row(0) for end in ("min", "max")
     )
     unit = 1.15 * max((east - west) / _WIDTH, (north - south) / 420)
     height = max(160, round(1.15 * (north - south) / unit))
@@ -67,7 +69,7 @@ def plan_figure(rig: Rig, points: pl.DataFrame) -> Figure:
             name, f"{name} (m)" if rig.metric else name, scale={"domain": domain, "nice": False, "zero": False}
         )
 
-    place = {"x": axis("x", (west + east) / 2, _WIDTH), "y": axis("y", (south + north) / 2, height)}
+    place = {"x": axis("x", (west + east) / 2, _WIDTH), "y": axis(ahead, (south + north) / 2, height)}
     along = {"color": category("path", legend=None), "order": {"field": "time_s"}} if lines else {}
     mark = {"type": "line", "tooltip": True} if lines else {"type": "circle", "size": 8}
     stands = {"data": {"values": cameras.to_dicts()}}

@@ -55,7 +55,7 @@ class Camera:
         local = (points - self.position) @ self.rotation.T
         local = np.where((times >= self.bumped_s)[:, None], local @ self.bump.T, local)
         project = cv2.fisheye.projectPoints if self.lens.model == "fisheye" else cv2.projectPoints
-        pixels = project(local[:, None], np.zeros(3), np.zeros(3), *self._intrinsics)[0].reshape(-1, 2)
+        pixels = project(local[:, None], np.zeros(3), np.zeros(3), *self.intrinsics)[0].reshape(-1, 2)
         return np.where(local[:, 2:] > 0.05, pixels, np.nan)
 
     def exposed(self, path: Callable[[Floats], Floats], frames: Ints) -> Floats:
@@ -72,12 +72,12 @@ class Camera:
     def rays(self, pixels: Floats, bumped: bool = False) -> Floats:
         """Unit vectors in the world."""
         undistort = cv2.fisheye.undistortPoints if self.lens.model == "fisheye" else cv2.undistortPoints
-        rays = np.column_stack([undistort(pixels[:, None], *self._intrinsics).reshape(-1, 2), np.ones(len(pixels))])
+        rays = np.column_stack([undistort(pixels[:, None], *self.intrinsics).reshape(-1, 2), np.ones(len(pixels))])
         rays = rays / (np.linalg.norm(rays, axis=1, keepdims=True))
         return np.asarray(rays @ (self.bump @ self.rotation if bumped else self.rotation))
 
     @property
-    def _intrinsics(self) -> tuple[Floats, Floats]:
+    def intrinsics(self) -> tuple[Floats, Floats]:
         lens = self.lens
         return np.array([[lens.fx, 0, lens.cx], [0, lens.fy, lens.cy], [0, 0, 1]]), np.array(lens.distortion)
 

@@ -113,9 +113,13 @@ def _bat(settings: Settings, index: int, first_s: float, attempt: int) -> Flyer:
     speeds = route.uniform(4.3, 6.7) + 0.25 * np.sin(2 * np.pi * (along[1:] + own.random()))
     start_s = first_s + route.uniform(0, settings.spread_s) + 0.1 * follows
     times = start_s + np.append(0, np.cumsum(np.linalg.norm(np.diff(points, axis=0), axis=1) / speeds))
-    balls = np.array(_BODY + _WINGS) * [*[settings.wingspan_m] * 3, 1]
+    balls = bat_shape(settings.wingspan_m)
     grey = 20 if settings.dark_bats else 205
     return Flyer(f"bat{index + 1}", start_s, times[-1], CubicSpline(times, points), grey, balls, own.uniform(8.5, 11.5))
+
+
+def bat_shape(wingspan_m: float) -> Floats:
+    return np.asarray(np.array(_BODY + _WINGS) * [*[wingspan_m] * 3, 1])
 
 
 def release_moth(settings: Settings, camera: Camera, index: int, during: tuple[float, float]) -> Flyer:

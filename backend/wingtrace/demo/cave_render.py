@@ -29,11 +29,11 @@ def pictures(
     noise = (128.5 + settings.sensor_noise * rng.standard_normal((height + 64, width + 64), np.float32)).clip(0, 255)
     sheet, delays = noise.astype(np.uint8), camera.row_delay(np.arange(height, dtype=float))
     times = camera.frame_times(frames)
-    walls = {bumped: _walls(settings, camera, bumped) for bumped in set((times >= camera.bumped_s).tolist())}
+    walls = {bumped: walls_of(settings, camera, bumped) for bumped in set((times >= camera.bumped_s).tolist())}
     for frame, time in zip(frames.tolist(), times.tolist(), strict=True):
         picture = walls[time >= camera.bumped_s].copy()
         for patch in patches.pop(frame, ()):
-            _draw(picture, *patch)
+            draw(picture, *patch)
         if settings.flash == "room" and flash_s is not None and abs(time - flash_s) < FLASH_S + camera.readout_s:
             lit = (time + delays >= flash_s) & (time + delays < flash_s + FLASH_S)
             picture[lit] = np.minimum(picture[lit] * 1.5 + 40, 255)
@@ -42,7 +42,7 @@ def pictures(
         yield np.asarray(cv2.addWeighted(picture, gain, sheet[top : top + height, left : left + width], 1, -128))
 
 
-def _draw(picture: Picture, flyer: Flyer, pixels: Floats, radii: Floats) -> None:
+def draw(picture: Picture, flyer: Flyer, pixels: Floats, radii: Floats) -> None:
     reach = radii.max() + 1
     left, top = np.maximum(pixels.min(axis=0) - reach, 0).astype(int)
     right, bottom = np.minimum(pixels.max(axis=0) + reach + 1, picture.shape[::-1]).astype(int)
@@ -54,7 +54,7 @@ def _draw(picture: Picture, flyer: Flyer, pixels: Floats, radii: Floats) -> None
         patch[:] = patch * (1 - cover) + flyer.grey * cover + 0.5
 
 
-def _walls(settings: Settings, camera: Camera, bumped: bool) -> Picture:
+def walls_of(settings: Settings, camera: Camera, bumped: bool) -> Picture:
     """A box of rock round the passage, so that all the cameras see the same walls."""
     rng, room = settings.random("rock"), np.array(settings.passage_m)
     layers = [

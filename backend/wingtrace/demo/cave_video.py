@@ -11,7 +11,7 @@ from wingtrace.arrays import Floats
 from wingtrace.demo.cave_render import SOUND_HZ
 from wingtrace.vision.recording import Picture
 
-_H264 = {"preset": "ultrafast", "qp": "25", "g": "60", "threads": "1"}
+_H264 = {"preset": "ultrafast", "g": "60", "threads": "1"}
 _HEVC = {"preset": "ultrafast", "x265-params": "qp=25:keyint=60:log-level=none"}
 
 
@@ -24,10 +24,12 @@ def write_video(
     *,
     hevc: bool = False,
     upside_down: bool = False,
+    quantiser: int = 25,
 ) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(f"file:{path}", "w", format="mp4") as file:
-        video = file.add_stream("libx265", rate, _HEVC) if hevc else file.add_stream("libx264", rate, _H264)
+        h264 = _H264 | {"qp": str(quantiser)}
+        video = file.add_stream("libx265", rate, _HEVC) if hevc else file.add_stream("libx264", rate, h264)
         assert isinstance(video, av.VideoStream)
         video.width, video.height = width, height = size
         video.pix_fmt = "yuv420p"

@@ -19,14 +19,14 @@ _PROBES = 2000
 
 class Background:
     def __init__(self, pictures: Sequence[Picture]) -> None:
-        self.level, self.spread = _median_and_spread(np.stack(pictures))
+        self.level, self.spread = median_and_spread(np.stack(pictures))
         self._probes = np.sort(np.random.default_rng(0).integers(self.level.size, size=_PROBES))
         self._round = 0
         self.first_noise = self.lighting(pictures[0])[2]
 
     def lighting(self, picture: Picture) -> tuple[float, float, float]:
         """The gain and the lift that turn the background into this picture, and the noise that is left."""
-        return _fit_lighting(picture.ravel()[self._probes] + 0.0, self.level.ravel()[self._probes] / FINE)
+        return fit_lighting(picture.ravel()[self._probes] + 0.0, self.level.ravel()[self._probes] / FINE)
 
     def learn(self, picture: Picture, gain: float, lift: float) -> None:
         self._round = (self._round + 1) % _ROUNDS
@@ -34,7 +34,7 @@ class Background:
 
 
 @kernel
-def _median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
+def median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
     """The spread is half the range between the quartiles."""
     count, rows, columns = stack.shape
     level, spread = np.empty((rows, columns), np.uint16), np.empty((rows, columns), np.uint16)
@@ -52,7 +52,7 @@ def _median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
 
 
 @kernel
-def _fit_lighting(seen: Floats, known: Floats) -> tuple[float, float, float]:
+def fit_lighting(seen: Floats, known: Floats) -> tuple[float, float, float]:
     gain, lift = 1.0, np.median(seen - known)
     for _ in range(2):
         off = np.abs(seen - gain * known - lift)

@@ -31,6 +31,8 @@ class Timing:
     """The first suggestion is right as it is."""
     heard: bool = True
     """Whether the suggestions come from anything. If not, they are only what is usual."""
+    readout_s: float = 0.015
+    """How far the shutters' readout may be from what is known of it."""
 
     def likeliest(self, camera: int) -> float:
         return next((offset for offsets in self.suggest(0, camera) for offset in offsets), 0) if camera else 0
@@ -38,7 +40,7 @@ class Timing:
     @property
     def freedom(self) -> Freedom:
         moving = not self.exact
-        return Freedom(offset_s=0.05 * moving, drift=3e-5 * moving, readout_s=0.015)
+        return Freedom(offset_s=0.05 * moving, drift=3e-5 * moving, readout_s=self.readout_s)
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """Finds whatever moves in a stretch of one camera's frames."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain, islice, pairwise
 
 import cv2
@@ -29,25 +30,36 @@ def stretches(stream: Stream) -> list[tuple[int, int]]:
     return [pair for part in cuts for pair in pairwise(part)]
 
 
-def detect(
-    stream: Stream, start: int, end: int, sensitivity: float = 1, progress: Callable[[float], None] = lambda done: None
-) -> pl.DataFrame:
-    """A row for each blob, with frame and blobs.COLUMNS. Rows with no u are of the whole picture: its `brightening`
-    in grey levels wherever that is sudden, and now and then its `shift_px` from the middle of the footage."""
+class Findings:
+    """Gathers a row for each thing in a camera's frames. Rows with no u are of the whole picture: its `brightening`
+    in grey levels wherever that is sudden, and now and then its `shift_px` from a reference."""
+
+    def __init__(self, columns: Sequence[str]) -> None:
+        self._columns, self._found = ["frame", *columns], [np.zeros((0, len(columns) + 1))]
+        self._scenes: list[tuple[int, float | None, float | None]] = []
+
+    def add(self, frame: int, things: Floats, brightening: float, shift_px: Callable[[], float]) -> None:
+        self._found.append(np.column_stack([np.full(len(things), frame), things]))
+        if abs(brightening) > 3:
+            self._scenes.append((frame, brightening, None))
+        if frame % _CHECK_EVERY == 0:
+            self._scenes.append((frame, None, shift_px()))
+
+    def table(self) -> pl.DataFrame:
+        things = pl.from_numpy(np.concatenate(self._found), self._columns, orient="row").cast(pl.Float32)
+        schema = {"frame": pl.Int32, "brightening": pl.Float32, "shift_px": pl.Float32}
+        whole = pl.DataFrame(self._scenes, schema, orient="row")
+        return pl.concat([things.cast({"frame": pl.Int32}), whole], how="diagonal")
+
+
+def detect(stream: Stream, start: int, end: int, sensitivity: float = 1) -> pl.DataFrame:
+    """The Findings, with blobs.COLUMNS, and shifts from the middle of the footage."""
     middle = stream.info.frames // 2
     reference = Reference(smoothed(next(stream.pictures(middle, middle + 1))))
-    found = []
-    scenes: list[tuple[int, float | None, float | None]] = []
+    found = Findings(COLUMNS)
     for frame, (picture, blobs, brightening) in enumerate(search(stream.pictures(start, end), sensitivity), start):
-        found.append(np.column_stack([np.full(len(blobs), frame), blobs]))
-        if abs(brightening) > 3:
-            scenes.append((frame, brightening, None))
-        if frame % _CHECK_EVERY == 0:
-            scenes.append((frame, None, reference.shift_px(picture)))
-            progress((frame - start) / (end - start))
-    table = pl.from_numpy(np.concatenate(found), ["frame", *COLUMNS], orient="row").cast(pl.Float32)
-    whole = pl.DataFrame(scenes, {"frame": pl.Int32, "brightening": pl.Float32, "shift_px": pl.Float32}, orient="row")
-    return pl.concat([table.cast({"frame": pl.Int32}), whole], how="diagonal")
+        found.add(frame, blobs, brightening, partial(reference.shift_px, picture))
+    return found.table()
 
 
 def smoothed(picture: Picture) -> Picture:

@@ -1,6 +1,6 @@
 """A flight's finished path, and what it says about the animal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,17 +10,19 @@ from scipy.signal import lombscargle
 from wingtrace.arrays import Floats
 from wingtrace.vision.observations import intersect
 from wingtrace.vision.scene import Flight
-from wingtrace.vision.smoothing import local_fit
+from wingtrace.vision.smoothing import SPLINE_WINDOW_S, least_jerk, local_fit
 
-LONGEST_FILL_S = 0.15
+_WINDOWS_S = {"lowess": 0.2, "spline": SPLINE_WINDOW_S}
 _BEATS_HZ = (3, 25)
 
 
 @dataclass(frozen=True)
 class Finish:
-    smoothing: Literal["quadratic", "lowess", "none"] = "quadratic"
+    smoothing: Literal["quadratic", "lowess", "spline", "none"] = "quadratic"
     window_s: float | None = None
     triangulation: Literal["weighted", "dlt"] = "weighted"
+    longest_fill_s: float = 0.15
+    """A gap up to this long gets positions."""
 
 
 def path_table(flight: Flight, finish: Finish) -> pl.DataFrame:
@@ -29,8 +31,11 @@ def path_table(flight: Flight, finish: Finish) -> pl.DataFrame:
         places = _by_dlt(flight)
         matrices = matrices * np.isfinite(places[:, :1, None])
         vectors = np.einsum("nij,nj->ni", matrices, np.nan_to_num(places))
-    reach = max((finish.window_s or (0.2 if finish.smoothing == "lowess" else 0.36)) / 2 / tick_s, 2.5)
-    motion, error = local_fit(matrices, vectors, 2, reach)
+    window_s = finish.window_s or _WINDOWS_S.get(finish.smoothing, 0.36)
+    reach = max(window_s / 2 / tick_s, 2.5)
+    motion, error = (
+        _spline(flight, window_s) if finish.smoothing == "spline" else local_fit(matrices, vectors, 2, reach)
+    )
     if finish.smoothing == "lowess":
         straight, error = local_fit(matrices, vectors, 1, reach)
         motion[:, :2] = straight[:, :2]
@@ -52,8 +57,16 @@ def path_table(flight: Flight, finish: Finish) -> pl.DataFrame:
         }
     )
     fixed = pl.col("views") >= 2
-    brief = pl.len().over(fixed.rle_id()) * tick_s <= LONGEST_FILL_S if finish.smoothing != "none" else False
+    brief = pl.len().over(fixed.rle_id()) * tick_s <= finish.longest_fill_s if finish.smoothing != "none" else False
     return table.filter(fixed | brief).drop_nans("x")
+
+
+def _spline(flight: Flight, window_s: float) -> tuple[Floats, Floats]:
+    """Each round counts for less the detections that lie far from the last one's curve."""
+    for _ in range(3):
+        motion, error = least_jerk(*flight.pulls(flight), flight.scene.tick_s, window_s)
+        flight = replace(flight, motion=motion)
+    return motion, error
 
 
 def _by_dlt(flight: Flight) -> Floats:

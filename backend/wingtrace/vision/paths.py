@@ -7,6 +7,9 @@ from typing import ClassVar, Literal
 import polars as pl
 from pydantic import BaseModel
 
+Up = Literal["z", "-y"]
+"""A stereo pair's world is its left camera's frame, in which y points down."""
+
 
 class PathsInfo(BaseModel):
     paths: int
@@ -15,6 +18,7 @@ class PathsInfo(BaseModel):
     start_s: float | None
     end_s: float | None
     columns: list[str]
+    up: Up = "z"
     notes: list[str]
 
 
@@ -25,6 +29,7 @@ class FlightPaths:
     table: pl.DataFrame
     """path, time_s, x, y, z if they are 3D, and then any other columns; sorted by path and time."""
     notes: list[str] = field(default_factory=list)
+    up: Up = "z"
 
     def save(self, folder: Path) -> PathsInfo:
         folder.mkdir()
@@ -37,6 +42,7 @@ class FlightPaths:
             start_s=start,
             end_s=end,
             columns=self.table.columns,
+            up=self.up,
             notes=self.notes,
         )
 

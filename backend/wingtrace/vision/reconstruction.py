@@ -98,11 +98,21 @@ def reconstruct(
                 f"calibration light, and left out. `keep_light` keeps it."
             )
         flights, lost = correct_flights(scene, [flight for flight in flights if flight not in lights], corrections)
-    given = {id(flight): name for name, flight in named.items()}
+    return described(scene, flights, tracking.finish, lost, notes, named)
+
+
+def described(
+    scene: Scene,
+    flights: Sequence[Flight],
+    finish: Finish,
+    lost: list[Correction],
+    notes: list[str],
+    named: dict[str, Flight] | None = None,
+) -> Reconstruction:
+    """Names the flights that are not `named` yet, and makes the tables."""
+    given = {id(flight): name for name, flight in (named or {}).items()}
     by_name = {given.get(id(one), f"path{n:0{len(str(len(flights)))}}"): one for n, one in enumerate(flights, 1)}
-    tables = [
-        path_table(one, tracking.finish).select(pl.lit(name).alias("path"), pl.all()) for name, one in by_name.items()
-    ]
+    tables = [path_table(one, finish).select(pl.lit(name).alias("path"), pl.all()) for name, one in by_name.items()]
     paths = (
         pl.concat(tables)
         if tables
@@ -135,7 +145,7 @@ def _named(scene: Scene) -> dict[str, Flight]:
 
 
 def _span(scene: Scene) -> str:
-    return f"The farthest cameras are {pdist(scene.centres).max():.3g} m apart; if not, check the tapes' unit."
+    return f"The farthest cameras are {pdist(scene.centres).max():.3g} m apart; if not, check the unit of the tapes or the calibration."
 
 
 def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from wingtrace.arrays import Floats
 from wingtrace.vision.lens import Lens
+from wingtrace.vision.paths import Up
 
 Triple = tuple[float, float, float]
 RIG_FILE = "rig.json"
@@ -87,8 +88,7 @@ class Rig(BaseModel):
     cameras: Annotated[list[Camera], Field(min_length=2)]
     metric: bool = True
     """Whether its unit is the metre. Without a known length, the first two cameras are 1 apart."""
-    up: Literal["z", "-y"] = "z"
-    """A stereo pair's world is its left camera's frame, in which y points down."""
+    up: Up = "z"
     sized: bool = True
     """Whether the size of its pictures is known. If not, each lens holds a guess from the principal points."""
     notes: list[str] = []

@@ -9,15 +9,16 @@ from wingtrace.arrays import Floats, Ints
 from wingtrace.vision.matching import gate_px
 from wingtrace.vision.observations import pulls
 from wingtrace.vision.rig import Camera
-from wingtrace.vision.smoothing import local_fit
+from wingtrace.vision.smoothing import least_jerk, local_fit
 from wingtrace.vision.views import View
 
 _STEADY_S = 0.12
 
 
 class Scene:
-    def __init__(self, views: Sequence[View], cameras: Sequence[Camera], tick_s: float) -> None:
-        self.views, self.cameras, self.tick_s = views, cameras, tick_s
+    def __init__(self, views: Sequence[View], cameras: Sequence[Camera], tick_s: float, narrow: bool = False) -> None:
+        """Cameras on a `narrow` base know depth far less well than the other directions."""
+        self.views, self.cameras, self.tick_s, self.narrow = views, cameras, tick_s, narrow
         both = list(zip(views, cameras, strict=True))
         self.firsts = np.cumsum([0, *(len(view.table) for view in views)])
         self.camera = np.repeat(np.arange(len(views)), np.diff(self.firsts))
@@ -34,6 +35,7 @@ class Scene:
         self.crowded = np.zeros(len(self.time), bool)
         """Whether several flights share a detection, so that its place is none's."""
         self.patch_uv = np.column_stack([self.column("centre_u"), self.column("centre_v")])
+        self.wander = np.concatenate([view.wander / camera.lens.fx for view, camera in both])
         self.sharpness = np.concatenate([_sharpness(view, camera) for view, camera in both])
 
     def column(self, name: str) -> np.ndarray:
@@ -64,7 +66,8 @@ class Scene:
         if len(np.unique(self.camera[flight.detections])) < 2:
             return None
         for _ in range(1 if earlier else 2):
-            flight.motion = local_fit(*flight.pulls(earlier), 2, max(_STEADY_S / self.tick_s, 3.5))[0]
+            rays, reach = flight.pulls(earlier), max(_STEADY_S / self.tick_s, 3.5)
+            flight.motion = (least_jerk(*rays, self.tick_s) if self.narrow else local_fit(*rays, 2, reach))[0]
             earlier = flight
         return flight
 
@@ -83,9 +86,8 @@ def _sharpness(view: View, camera: Camera) -> Floats:
     """One over the angle by which each ray may be off, with Orange's weight: the edge of a lens is trusted less."""
     lens = camera.lens
     aside = np.hypot(*(view.uv - (lens.cx, lens.cy)).T) / np.hypot(lens.width / 2, lens.height / 2)
-    return np.asarray(
-        lens.fx / np.hypot(view.sigma, camera.error_px or 1) * np.sqrt(np.maximum(1 - 0.75 * aside**2, 0.1))
-    )
+    off = np.sqrt(view.sigma**2 - view.wander**2 + (camera.error_px or 1) ** 2)
+    return np.asarray(lens.fx / off * np.sqrt(np.maximum(1 - 0.75 * aside**2, 0.1)))
 
 
 @dataclass(eq=False)
@@ -120,13 +122,21 @@ class Flight:
         times, origins, sharpness = scene.time[own], scene.centres[scene.camera[own]], scene.sharpness[own]
         sharpness = sharpness / (1 + 2 * scene.crowded[own] + 0.5 * scene.lesser[own])
         tick = np.round(times / scene.tick_s).astype(np.int64)
-        if guide:
-            place, velocity = guide.at(times)
-            distance = np.linalg.norm(place - origins, axis=1) + 1e-3
-            miss = np.linalg.norm(np.cross(place - origins, scene.rays[own]), axis=1) / distance * sharpness
-            sharpness = sharpness / distance / np.sqrt(1 + (miss * ~scene.by_hand[own] / 3) ** 2)
-            origins = origins - velocity * (times - tick * scene.tick_s)[:, None]
-        return pulls(tick - self.first, len(self.views), origins, scene.rays[own], sharpness)
+        if not guide:
+            return pulls(tick - self.first, len(self.views), origins, scene.rays[own], sharpness)
+        place, velocity = guide.at(times)
+        distance = np.linalg.norm(place - origins, axis=1) + 1e-3
+        miss = np.linalg.norm(np.cross(place - origins, scene.rays[own]), axis=1) / distance
+        miss /= np.hypot(1 / sharpness, scene.wander[own])
+        sharpness = sharpness / distance / np.sqrt(1 + (miss * ~scene.by_hand[own] / 3) ** 2)
+        origins = origins - velocity * (times - tick * scene.tick_s)[:, None]
+        matrices, vectors = pulls(tick - self.first, len(self.views), origins, scene.rays[own], sharpness)
+        if not scene.wander[own].any():
+            return matrices, vectors
+        shared = np.zeros(len(self.views))
+        np.maximum.at(shared, tick - self.first, (scene.wander[own] * distance) ** 2)
+        loosen = np.linalg.inv(np.eye(3) + shared[:, None, None] * matrices)  # adds it to each tick's covariance
+        return loosen @ matrices, np.einsum("nij,nj->ni", loosen, vectors)
 
     def distances(self) -> Floats:
         """From each detection's camera."""

@@ -1,8 +1,13 @@
-"""Locally weighted polynomials through a path's rays."""
+"""Smooth curves through a path's rays."""
 
 import numpy as np
+from scipy.linalg import cho_solve_banded, cholesky_banded
 
 from wingtrace.arrays import Floats, kernel
+
+SPLINE_WINDOW_S = 0.3
+_JERK_M2S5 = 1000
+"""By how much the variance of an animal's acceleration grows in a second, at that window."""
 
 
 @kernel
@@ -43,3 +48,43 @@ def local_fit(matrices: Floats, vectors: Floats, order: int, reach: float) -> tu
             variance += (square * np.outer(inverse[k], inverse[k])).sum()
         error[n] = np.sqrt(abs(variance))
     return motion, error
+
+
+def least_jerk(
+    matrices: Floats, vectors: Floats, tick_s: float, window_s: float = SPLINE_WINDOW_S
+) -> tuple[Floats, Floats]:
+    """A smoothing spline on the same least squares, with the same results as `local_fit`.
+
+    A direction is smoothed the more the less it is known, so a stereo pair's depth is steadied without the sharper
+    directions being blurred or pulling on it. `window_s` is about the reach in a direction that is known to 3 cm.
+    """
+    jerk = _JERK_M2S5 * (SPLINE_WINDOW_S / window_s) ** 6 * tick_s**5
+    count, rows = len(vectors), np.arange(len(vectors))
+    middle = np.linalg.lstsq(matrices.sum(axis=0), vectors.sum(axis=0))[0]
+    bands = np.zeros((10, count, 3))
+    for i, j in zip(*np.tril_indices(3), strict=True):
+        bands[i - j, :, j] = matrices[:, i, j]
+    for stencil, weight in (([-1, 3, -3, 1], 1 / jerk), ([1, -2, 1], 1e-5 / jerk)):  # the second settles short paths
+        for i, j in zip(*np.tril_indices(len(stencil)), strict=True):
+            bands[3 * (i - j), rows[j : max(count - len(stencil) + 1, 0) + j]] += weight * stencil[i] * stencil[j]
+    bands[0] += 1e-9
+    factor = cholesky_banded(bands.reshape(10, -1), lower=True)
+    places = middle + cho_solve_banded((factor, True), (vectors - matrices @ middle).ravel()).reshape(-1, 3)
+    motion = [places]
+    for _ in range(2):
+        motion.append(np.gradient(motion[-1], axis=0, edge_order=min(count - 1, 2)) if count > 1 else 0 * places)
+    return np.stack(motion, axis=1), np.sqrt(_inverse_diagonal(factor).reshape(-1, 3).sum(axis=1))
+
+
+@kernel
+def _inverse_diagonal(factor: Floats) -> Floats:
+    """Of a banded matrix, from its Cholesky factor, by Takahashi's recurrence."""
+    width, size = factor.shape
+    inverse = np.zeros((width, size + width))
+    for i in range(size - 1, -1, -1):
+        for j in range(min(width, size - i) - 1, -1, -1):
+            total = 0.0 if j else 1 / factor[0, i]
+            for k in range(1, min(width, size - i)):
+                total -= factor[k, i] * inverse[abs(k - j), i + min(k, j)]
+            inverse[j, i] = total / factor[0, i]
+    return inverse[0, :size]

@@ -28,14 +28,14 @@ def track(
     flights, before = _joined(flights, longest_gap_s), -1
     for _ in range(_ROUNDS):
         # Every gap is decided afresh, now that both its sides are better known.
-        pieces = (piece for flight in _regrown(scene, flights) for piece in _cut_at_gaps(flight))
+        pieces = (piece for flight in regrown(scene, flights) for piece in _cut_at_gaps(flight))
         flights = _joined([piece for piece in pieces if _is_possible(piece)], longest_gap_s)
         if abs((size := sum(len(flight.detections) for flight in flights)) - before) <= 0.002 * size:
             break
         before = size
     real = [flight for flight in flights if _is_real(flight, shortest_s)]
     animals = [flight for flight in real if not scene.filmed or _size_m(flight) <= largest_m]
-    return sorted(_regrown(scene, animals), key=lambda flight: flight.first), len(real) - len(animals)
+    return sorted(regrown(scene, animals), key=lambda flight: flight.first), len(real) - len(animals)
 
 
 def _grouped(values: Ints, keys: Ints) -> list[Ints]:
@@ -43,7 +43,7 @@ def _grouped(values: Ints, keys: Ints) -> list[Ints]:
     return np.split(values[order], np.flatnonzero(np.diff(keys[order])) + 1)
 
 
-def _regrown(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
+def regrown(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
     """Each frame's detections go to the flights that are expected nearest, a little beyond their ends too."""
     if not flights:
         return []

@@ -74,7 +74,14 @@ class View:
     @cached_property
     def sigma(self) -> Floats:
         """How far off a detection may be, in pixels. The body is less sure in a large patch, and a light is sharp."""
+        if "sigma" in self.table.columns:
+            return self["sigma"]
         return np.asarray(np.hypot(_NOISE_PX, 0.33 * np.where(self.glows, 0, self.radius)))
+
+    @cached_property
+    def wander(self) -> Floats:
+        """The part of `sigma` that all cameras share, since they see the same wrong spot of the animal."""
+        return self["wander"] if "wander" in self.table.columns else np.zeros(len(self.table))
 
     @cached_property
     def glows(self) -> Bools:
@@ -93,6 +100,13 @@ class View:
         rows = np.flatnonzero(chain >= 0)
         rows = rows[np.argsort(chain[rows], kind="stable")]
         return rows, _slopes(chain[rows], self.times[rows], self.uv[rows])
+
+    @cached_property
+    def velocity(self) -> Floats:
+        """In pixels a second; zero for one that is in no chain."""
+        (rows, slopes), velocity = self._chained, np.zeros_like(self.uv)
+        velocity[rows] = slopes
+        return velocity
 
     def at_ticks(self, clock: Clock, tick_s: float) -> "Samples":
         """Each chain at the multiples of `tick_s` that it spans."""

@@ -1,0 +1,122 @@
+"""Who is who after a crossing or a loss, from how the animals fly both before and after it.
+
+A filter that runs forward can slip from one animal to another where they meet. That leaves a kink, so strings are cut
+at their kinks and all the ends are paired afresh.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.signal import find_peaks
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from wingtrace.arrays import Floats, Ints
+from wingtrace.vision.stereo.candidates import Candidates
+from wingtrace.vision.stereo.predictor import SWERVE_MS2
+from wingtrace.vision.stereo.rectification import Rectified
+
+_END_S, _OVERLAP_S, _SCRAP_S = 0.16, 0.1, 0.1
+_JERK_MS3 = 120
+_BOB_M = 0.015
+"""Wings throw the body about by this much."""
+_KINK, _WORST_JOIN = 7, 24
+
+
+def best_matching(first: Ints, second: Ints, worth: Floats) -> Ints:
+    """Which of these links, each of a positive worth, are worth the most together and share no end."""
+    if not len(worth):
+        return np.zeros(0, int)
+    (_, rows), (_, columns) = np.unique(first, return_inverse=True), np.unique(second, return_inverse=True)
+    count, width, high = rows.max() + 1, columns.max() + 1, worth.max() + 1
+    links = sparse.csr_array((high - worth, (rows, columns)), (count, width))
+    graph = sparse.hstack([links, high * sparse.eye_array(count)], "csr")  # any may stay single
+    return np.flatnonzero(min_weight_full_bipartite_matching(graph)[1][rows] == columns)
+
+
+class _Ends(NamedTuple):
+    """Straight lines through a few points each, in metres along the rectified axes."""
+
+    time: Floats
+    place: Floats
+    velocity: Floats
+    place_variance: Floats
+    velocity_variance: Floats
+
+
+class Joiner:
+    """A string is an array of candidates' numbers, in the order of time."""
+
+    def __init__(self, found: Candidates, rectified: Rectified, longest_gap_s: float) -> None:
+        disparity, self._time, self._longest_gap_s = found.place[:, 2], found.time, longest_gap_s
+        self._points, self._merit, error = found.points(rectified), found.merit, found.sigma / disparity[:, None]
+        self._variance = (self._points * error[:, 2:]) ** 2 + (rectified.baseline * error) ** 2 + _BOB_M**2
+
+    def whole(self, strings: Sequence[Ints]) -> list[Ints]:
+        """Scraps wait for the long ones to be joined, since a scrap's velocity is too unsure to lead across a gap."""
+        scraps: list[Ints] = []
+        for _ in range(2):
+            pieces = [piece for string in strings for piece in self._cut_at_kinks(string)]
+            scraps += [piece for piece in pieces if np.ptp(self._time[piece]) < _SCRAP_S]
+            strings = self._joined([piece for piece in pieces if np.ptp(self._time[piece]) >= _SCRAP_S])
+        return self._joined([*strings, *scraps])
+
+    def _cut_at_kinks(self, string: Ints) -> list[Ints]:
+        if len(at := np.arange(3, len(string) - 2)) == 0:
+            return [string]
+        costs = _mismatch(self._ends(string, at - 1, -1), self._ends(string, at, 1))
+        return np.split(string, at[find_peaks(np.pad(costs, 1), _KINK, distance=6)[0] - 1])
+
+    def _ends(self, string: Ints, starts: Ints, way: int) -> _Ends:
+        """Each from one of these places in the string, backward or forward."""
+        reach = max(5, round(_END_S / np.diff(self._time[string]).min()))
+        near = starts[:, None] + way * np.arange(reach)
+        rows = string[near.clip(0, len(string) - 1)]
+        time = self._time[rows]
+        used = (
+            (near >= 0) & (near < len(string)) & ((np.abs(time - time[:, :1]) <= 1.5 * _END_S) | (np.arange(reach) < 3))
+        )
+        share = used / used.sum(axis=1, keepdims=True)
+        middle = (share * time).sum(axis=1, keepdims=True)
+        lever = used * (time - middle)
+        slope = lever / (lever**2).sum(axis=1, keepdims=True)
+        points, variance = self._points[rows], self._variance[rows]
+        parts = [(share, points), (slope, points), (share**2, variance), (slope**2, variance)]
+        return _Ends(middle, *(np.einsum("nk,nki->ni", *part) for part in parts))
+
+    def _joined(self, pieces: Sequence[Ints]) -> list[Ints]:
+        pieces = sorted(pieces, key=lambda piece: piece[0])
+        if len(pieces) < 2:
+            return pieces
+        starts, stops = self._time[[piece[0] for piece in pieces]], self._time[[piece[-1] for piece in pieces]]
+        first, last = (np.searchsorted(starts, stops + wait) for wait in (-_OVERLAP_S, self._longest_gap_s))
+        early, late = np.repeat(np.arange(len(pieces)), last - first), np.concatenate([*map(np.arange, first, last)])
+        tails = np.concatenate([np.hstack(self._ends(piece, np.array([len(piece) - 1]), -1)) for piece in pieces])
+        heads = np.concatenate([np.hstack(self._ends(piece, np.array([0]), 1)) for piece in pieces])
+        costs = _mismatch(*(_Ends(*np.split(ends, [1, 4, 7, 10], axis=1)) for ends in (tails[early], heads[late])))
+        possible = (late > early) & (stops[late] > stops[early]) & (costs < _WORST_JOIN)
+        early, late = early[possible], late[possible]
+        chosen = best_matching(early, late, _WORST_JOIN - costs[possible])
+        before = dict(zip(late[chosen].tolist(), early[chosen].tolist(), strict=True))
+        chains: dict[int, list[Ints]] = {}
+        for index, piece in enumerate(pieces):
+            chains[index] = [*chains.pop(before.get(index, -1), []), piece]
+        return [self._one_in_a_frame(np.concatenate(chain)) for chain in chains.values()]
+
+    def _one_in_a_frame(self, string: Ints) -> Ints:
+        string = string[np.argsort(-self._merit[string], kind="stable")]
+        return np.sort(string[np.unique(self._time[string], return_index=True)[1]])
+
+
+def _mismatch(one: _Ends, other: _Ends) -> Floats:
+    """How far an even turn is from leading from one to the other. A long gap costs something in itself."""
+    wait, unsure = other.time - one.time, one.velocity_variance + other.velocity_variance
+    miss = other.place - one.place - wait * (one.velocity + other.velocity) / 2
+    allowed = one.place_variance + other.place_variance + unsure * wait**2 / 4 + (_JERK_MS3 * wait**3 / 12) ** 2
+    turn = (other.velocity - one.velocity) ** 2 / (unsure + (SWERVE_MS2 / 2 * wait) ** 2)
+    # An animal turns round in an arc, which takes more than to slow down and speed up again.
+    speeds = np.linalg.norm(one.velocity, axis=1) * np.linalg.norm(other.velocity, axis=1)
+    angle = np.arccos(((one.velocity * other.velocity).sum(axis=1) / (speeds + 1e-9)).clip(-1, 1))
+    turn /= np.sinc(angle / 2 / np.pi)[:, None] ** 2
+    return np.asarray((miss**2 / allowed + turn).sum(axis=1) + 12 * np.maximum(wait[:, 0] - 2 * _END_S, 0))
