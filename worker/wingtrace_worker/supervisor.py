@@ -8,7 +8,7 @@ from sqlalchemy.exc import OperationalError
 
 from wingtrace import limits
 from wingtrace.files import remove
-from wingtrace.store.jobs import Claim, Superseded, claimed, end, holds, lose
+from wingtrace.store.jobs import MOST_LOSSES, Claim, Superseded, claimed, end, holds, lose
 from wingtrace.store.models import Job
 from wingtrace.store.room import DISK_FULL, free_bytes
 from wingtrace.store.store import Store
@@ -30,7 +30,7 @@ def supervise(store: Store, spares: Spares, claim: Claim, stopping: threading.Ev
                 with store.read() as session:
                     job = session.get(Job, claim.job_id)
                 if not holds(job, claim):
-                    finished = job is not None and (job.state, job.attempt) == ("done", claim.attempt)
+                    finished = job is not None and _left_by_itself(job, claim)
                     return
                 if not _goes_on(store, process, claim, status, stopping):
                     return
@@ -45,6 +45,11 @@ def supervise(store: Store, spares: Spares, claim: Claim, stopping: threading.Ev
         else:
             process.kill()
         remove(store.scratch_path(claim.name))
+
+
+def _left_by_itself(job: Job, claim: Claim) -> bool:
+    """A job that was cancelled or given up for lost may still be running in its process."""
+    return job.attempt == claim.attempt and job.state in ("done", "waiting", "failed") and job.losses < MOST_LOSSES
 
 
 def _goes_on(store: Store, process: JobProcess, claim: Claim, status: int | None, stopping: threading.Event) -> bool:

@@ -23,6 +23,7 @@ def serve(data_dir: Path | None, host: str, port: int, demo: bool, no_browser: b
     settings = Settings.from_environment(data_dir)
     listener = _listen(host, port, settings)
     start_logging("info" if settings.public_url else "warning")
+    gc.disable()  # imports make no garbage worth the search
     import uvicorn
 
     from wingtrace.api.app import create_app
@@ -33,6 +34,8 @@ def serve(data_dir: Path | None, host: str, port: int, demo: bool, no_browser: b
     from wingtrace.store.queue import Queue
     from wingtrace_worker.worker import Worker
 
+    gc.freeze()
+    gc.enable()
     queue, store = Queue(settings), prepare_store(settings)
     if demo:
         add_demo_study(store)
