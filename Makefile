@@ -8,7 +8,11 @@ else
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+SPARE_TIME := nice -n 19
 endif
+
+# The tests start Python hundreds of times.
+unexport PYTHONDONTWRITEBYTECODE
 
 PY := "$(BIN)/python"
 NPM := "$(BIN)/npm" --prefix frontend
@@ -16,17 +20,30 @@ STAMP := $(PY) -c "import pathlib, sys; pathlib.Path(sys.argv[1]).touch()"
 FRONTEND := backend/wingtrace/static/report.js
 FRONTEND_SOURCES := $(wildcard frontend/vite*.ts frontend/index.html frontend/src/*.* frontend/src/*/*.* frontend/src/*/*/*.*)
 
-.PHONY: run install test lint types format browser faults bench docs wheel
+.PHONY: run install test pytest e2e lint spare-lint types format browser faults bench docs wheel
 
 run: install
 	"$(BIN)/wingtrace" serve --demo $(ARGS)
 
 install: .venv/installed $(FRONTEND)
 
-test: install lint browser
+test: install browser
 	$(NPM) test
-	$(PY) -m pytest --numprocesses=3 --dist=loadgroup
-	$(NPM) run e2e
+	$(MAKE) pytest
+	$(MAKE) --jobs=2 e2e spare-lint
+
+# glibc keeps freed memory and asks for large pages, as page faults are slow on a virtual machine.
+pytest: export GLIBC_TUNABLES = glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=268435456
+pytest: install
+	$(PY) -m pytest --numprocesses=3 --dist=loadgroup --no-loadscope-reorder $(ARGS)
+
+e2e: export OPENBLAS_NUM_THREADS = 1
+e2e: install browser
+	$(NPM) run e2e -- $(ARGS)
+
+# In the time that the browser's tests leave over, because those have deadlines.
+spare-lint: install
+	$(SPARE_TIME) $(MAKE) lint
 
 lint: types
 	$(PY) -m ruff check .

@@ -21,11 +21,14 @@ from wingtrace.store.store import Store
 COMMAND = Path(sys.executable).with_name("wingtrace")
 ROOT = Path(__file__).parents[1]
 PASSWORD = "a few plain words"
+REUSE = {"WINGTRACE_JOBS_PER_PROCESS": "1000"}
+"""Job processes are used again, which saves a second a job."""
+_TLS = httpx.create_ssl_context(trust_env=False)  # or each client reads all certificates again
 
 
 def client(url: str, token: str | None = None) -> httpx.Client:
     headers = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False)
+    return httpx.Client(base_url=url, headers=headers, timeout=60, verify=_TLS, trust_env=False)
 
 
 @dataclass
@@ -104,6 +107,6 @@ class Deployment(ExitStack):
 
     def is_healthy(self) -> bool:
         try:
-            return httpx.get(f"{self.url}/api/health", trust_env=False).is_success
+            return httpx.get(f"{self.url}/api/health", verify=_TLS, trust_env=False).is_success
         except httpx.TransportError:
             return False

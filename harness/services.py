@@ -57,6 +57,7 @@ class Postgres(Program):
             [programs / "initdb", "--no-sync", *unlike, *access, "db"], check=True, capture_output=True, **options
         )
         place = ["-D", "db", "-h", "127.0.0.1", "-p", self.port, "-k", "", "-c", "timezone=Asia/Tokyo"]
+        place += ["-c", "fsync=off"]  # what it has written outlives a kill without that
         super().__init__([programs / "postgres", *place], folder / "postgres.log", self._answers, **options)
 
     def url(self, database: str) -> str:

@@ -1,12 +1,16 @@
+import gc
 import itertools
 
 import pytest
 
-from harness.deployment import Deployment
+from harness.deployment import REUSE, Deployment
 from harness.services import missing, running_services
 from tests.helpers import unavailable, write
 from wingtrace.environment.convert import read_grid
 from wingtrace.trajectory.read import read_tracks
+
+# These start first, so that no core is left to wait for one at the end.
+LONGEST = ["test_flights", "postgis", "sqlite", "test_installed", "test_workers", "test_stored_data", "test_faults"]
 
 
 @pytest.fixture
@@ -23,10 +27,18 @@ def convert(tmp_path):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """All tests of one deployment go to one process, which then starts its server once."""
     for item in items:
-        backend = getattr(item, "callspec", None) and item.callspec.params.get("backend")
-        item.add_marker(pytest.mark.xdist_group(backend or item.path.stem))
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    items.sort(key=lambda item: [*LONGEST, group_of(item)].index(group_of(item)))
+
+
+def group_of(item):
+    """All tests of one shared server go to one process, which then starts it once."""
+    return item.callspec.params["backend"] if "server" in item.fixturenames else item.path.stem
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection walks every library
 
 
 def pytest_terminal_summary(terminalreporter):
@@ -50,11 +62,8 @@ def backend(request):
 
 @pytest.fixture(scope="session")
 def server(backend, tmp_path_factory):
-    """Its job processes are used again, which saves a second a job."""
     variables = backend()
-    with Deployment(
-        tmp_path_factory.mktemp("server"), variables | {"WINGTRACE_JOBS_PER_PROCESS": "1000"}
-    ) as deployment:
+    with Deployment(tmp_path_factory.mktemp("server"), variables | REUSE) as deployment:
         deployment.serve(*["--no-worker"] * bool(variables))
         if variables:
             deployment.add_worker()
@@ -64,7 +73,7 @@ def server(backend, tmp_path_factory):
 @pytest.fixture
 def deployment(backend, tmp_path):
     """One of the test's own, with nothing started."""
-    with Deployment(tmp_path / "deployment", backend()) as own:
+    with Deployment(tmp_path / "deployment", backend() | REUSE) as own:
         yield own
 
 
