@@ -30,6 +30,7 @@ QUERIES = {
     "frame.jpg": "camera=cam1",
     "frame-times": "camera=cam1",
     "epipolar": "camera=cam1&u=200&v=100",
+    "stages": "left={recording}&calibration={rig}",
 }
 
 
@@ -44,7 +45,7 @@ def call(http, method, path, ids):
     ids = ids | {"dataset_id": ids[next(kind for part, kind in kinds.items() if part in path)]}
     ids |= {"table": "ranges"} if "/jobs/" in path else {}
     ids |= {"job_id": ids["flights"]} if "/review" in path else {}
-    address = f"{path.format(**ids)}?{QUERIES.get(path.rpartition('/')[2], '')}"
+    address = f"{path.format(**ids)}?{QUERIES.get(path.rpartition('/')[2], '').format(**ids)}"
     body = {} if method in ("post", "put", "patch") else None
     return http.request(method, address, json=body, headers={"Tus-Resumable": "1.0.0"})
 
@@ -103,7 +104,8 @@ def test_a_member_gets_what_their_role_allows(sample, people, copy, role, has):
             if least_role(method, path) not in has:
                 assert status == 403, (method, path)
             elif method == "get":
-                assert status == (422 if path.endswith(".f32") else 200), path  # the grid holds no vector
+                # The grid holds no vector, and the recording is no stereo pair.
+                assert status == (422 if path.endswith((".f32", "/stages")) else 200), path
             elif "{stroke}" not in path:  # those are the owner's strokes
                 assert status not in (401, 403, 404) and status < 500, (method, path)
         assert role != "viewer" or answers(sample.owner.http(), [copy.id]) == before
@@ -123,6 +125,7 @@ def test_ones_own_study_is_no_way_into_another(sample, people):
         root = f"/api/studies/{own.id}"
         assert http.post(f"{root}/imports", json={"files": [ids["file_id"]]}).status_code == 422
         assert http.post(f"{root}/archive", json={"file": ids["file_id"]}).status_code == 422
+        assert call(http, "get", f"{STUDY}/stages", ids).status_code == 404
         http.post(f"{root}/uploads/discard", json=[ids["file_id"]])
         corrections = f"/api/studies/{sample.study.id}/datasets/{ids['recording']}/corrections"
         http.delete(f"{root}/corrections/{before[corrections][0]['stroke']}")

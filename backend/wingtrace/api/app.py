@@ -18,6 +18,7 @@ from wingtrace.api import (
     review,
     review_corrections,
     review_frames,
+    review_stages,
     search,
     session,
     studies,
@@ -32,7 +33,7 @@ from wingtrace.api.services import Server
 
 _PEOPLE = (session, account, admin_people, admin_status)
 _STUDIES = (studies, members, bin, search, uploads, datasets, edits, jobs, analyses, playback, tiles, weather)
-_REVIEW = (review, review_frames, review_corrections)
+_REVIEW = (review, review_frames, review_corrections, review_stages)
 # A web page can point its own name at 127.0.0.1; the Host header gives it away.
 _LOCAL_NAMES = ["127.0.0.1", "localhost", "[::1]"]
 

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Body, HTTPException
 
 from wingtrace.api.access import Access, Editor, Viewer
 from wingtrace.api.edits import Stroke
+from wingtrace.api.review_frames import recording_of
 from wingtrace.corrections import CORRECTED, Correction
 from wingtrace.store.edits import correction_rows
 from wingtrace.store.models import CorrectionRow, Dataset, new_id, now
@@ -40,8 +41,10 @@ def add_corrections(
     """They apply to every analysis of this dataset that is started afterwards."""
     dataset = _corrected(access, dataset_id)
     cameras = [one["name"] if dataset.kind == "recording" else one for one in dataset.info["cameras"]]
+    lone = dataset.kind == "recording" and len(cameras) == 1
     given = {name for one in body for name in (one.camera, one.to_camera) if name is not None}
-    known = {name: cameras[camera_index(name, cameras, "a correction")] for name in given}
+    halves = [half.info.name for half in recording_of(access, dataset_id).streams[0].halves()] if lone else []
+    known = {name: name if name in halves else cameras[camera_index(name, cameras, "a correction")] for name in given}
     stroke, first = new_id(), now()
     own = {"study_id": access.study_id, "user_id": access.user_id, "stroke": stroke, "recording": dataset.fingerprint}
     with access.server.store.write() as session:

@@ -8,6 +8,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from wingtrace.arrays import Floats
+from wingtrace.vision.paths import Up
 from wingtrace.vision.rig import Camera, Clock, Triple, shutter_phase
 
 _MOST_POINTS = 30_000
@@ -35,6 +36,7 @@ class Overview(BaseModel):
     """How many paths there are in each equal part of the time."""
     cameras: list[Viewpoint] = []
     metric: bool = True
+    up: Up = "z"
 
 
 class Line(BaseModel):

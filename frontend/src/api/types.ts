@@ -32,6 +32,7 @@ export type Person = Schemas["Person"];
 export type Problem = Schemas["Problem"];
 export type ServerStatus = Schemas["Status"];
 export type Sightings = Schemas["Sightings"];
+export type StagedFrame = Schemas["StagedFrame"];
 export type StoredCorrection = Schemas["CorrectionOut"];
 export type Steps = Schemas["Steps"];
 export type Study = Schemas["StudyOut"];

@@ -1,12 +1,12 @@
 import { ActionIcon, Text, useComputedColorScheme } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { IconFocusCentered } from "@tabler/icons-react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 
 import type { Line, Overview } from "../api/types";
 import { formatNumber } from "../lib/format";
 import { boxAround, gridStep, type Orbit, orbitAround, projector, shifted, turned } from "../render/orbit";
-import { drawSpace, pickLine } from "../render/space";
+import { drawSpace, pickLine, upright } from "../render/space";
 import { Surface } from "./Surface";
 
 interface Props {
@@ -19,10 +19,10 @@ interface Props {
 }
 
 /** Paths, cameras and the ground, from any side. */
-export function SpaceView({ overview, lines, time, selected, onPick }: Props) {
+export function SpaceView({ overview, lines: given, time, selected, onPick }: Props) {
   const { ref, ...size } = useElementSize();
   const dark = useComputedColorScheme() === "dark";
-  const { cameras, low, high, step_s: step } = overview;
+  const { cameras, low, high, lines, ahead, step_s: step } = useMemo(() => upright(overview, given), [overview, given]);
   const box = boxAround([...(overview.paths || !cameras.length ? [low, high] : []), ...cameras.map((c) => c.position)]);
   const [moved, setMoved] = useState<Orbit>();
   const orbit = moved ?? orbitAround(...box, size);
@@ -33,7 +33,7 @@ export function SpaceView({ overview, lines, time, selected, onPick }: Props) {
       <Surface
         label="The paths in 3D"
         size={size}
-        draw={(context) => drawSpace(context, project, { lines, cameras, box, time, step, selected, dark })}
+        draw={(context) => drawSpace(context, project, { lines, cameras, box, time, step, selected, dark, ahead })}
         onDrag={(dx, dy, other) => move((from) => (other ? shifted(from, dx, dy, size) : turned(from, dx, dy)))}
         onZoom={(factor) => move((from) => ({ ...from, distance: from.distance / factor }))}
         onPick={(x, y) => onPick(pickLine(lines, project, x, y))}

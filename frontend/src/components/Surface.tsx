@@ -9,7 +9,7 @@ interface Props {
   /** `other` is true with Shift or another mouse button. */
   onDrag: (dx: number, dy: number, other: boolean) => void;
   onZoom: (factor: number, x: number, y: number) => void;
-  onPick: (x: number, y: number) => void;
+  onPick?: (x: number, y: number) => void;
 }
 
 const SLIP_PX = 4;
@@ -46,7 +46,7 @@ export function Surface({ label, size: { width, height }, draw, onDrag, onZoom, 
     if (ctrlKey || metaKey) return;
     if (shiftKey && key in ARROWS) onDrag(KEY_PX * ARROWS[key][0], KEY_PX * ARROWS[key][1], false);
     if (key in ZOOMS) onZoom(ZOOMS[key], width / 2, height / 2);
-    if (key === "Enter") onPick(width / 2, height / 2);
+    if (key === "Enter") onPick?.(width / 2, height / 2);
   };
   return (
     <canvas
@@ -70,7 +70,7 @@ export function Surface({ label, size: { width, height }, draw, onDrag, onZoom, 
         press.current = { x, y, dragging: true };
       }}
       onPointerUp={({ nativeEvent, button }) => {
-        if (press.current?.dragging === false && button === 0) onPick(nativeEvent.offsetX, nativeEvent.offsetY);
+        if (press.current?.dragging === false && button === 0) onPick?.(nativeEvent.offsetX, nativeEvent.offsetY);
         press.current = undefined;
       }}
       onPointerCancel={() => (press.current = undefined)}

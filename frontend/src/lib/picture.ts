@@ -16,7 +16,16 @@ export interface Framing extends Pixel {
   zoom: number;
 }
 
+const MARGIN_PX = 24;
+
 export const whole = ({ width, height }: Size): Framing => ({ u: (width - 1) / 2, v: (height - 1) / 2, zoom: 1 });
+
+/** Shows a box of left, top, right and bottom, with room around it. */
+export function around([left, top, right, bottom]: readonly number[], picture: Size, pane: Size): Framing {
+  const fit = (width: number, height: number) => Math.min(pane.width / width, pane.height / height);
+  const zoom = fit(right - left + MARGIN_PX, bottom - top + MARGIN_PX) / fit(picture.width, picture.height);
+  return zoom > 1 ? { u: (left + right - 1) / 2, v: (top + bottom - 1) / 2, zoom } : whole(picture);
+}
 
 /** Between a picture's pixels and a pane's. */
 export function framed(picture: Size, pane: Size, framing: Framing) {

@@ -1,4 +1,4 @@
-import type { Line, Viewpoint } from "../api/types";
+import type { Line, Overview, Viewpoint } from "../api/types";
 import { lastAtMost } from "../lib/search";
 import { along, apart, gridStep, type Point, type projector } from "./orbit";
 import { CATEGORY_COLOURS } from "./specs";
@@ -12,6 +12,8 @@ export interface Space {
   step: number;
   selected?: string;
   dark: boolean;
+  /** The world's name for the ground's second axis. */
+  ahead: string;
 }
 
 type Project = ReturnType<typeof projector>;
@@ -25,6 +27,20 @@ export function pathColour(path: string): string {
 
 /** Short enough to stand beside a flock. */
 export const pathLabel = (path: string) => path.replace(/^path ?(?=\d)/, "");
+
+/** A world whose y points down, turned so that its third axis points up, as is drawn here. */
+export function upright(overview: Overview, lines: Line[]) {
+  if (overview.up === "z") return { ...overview, lines, ahead: "y" };
+  const turn = ([x, y, z]: Point): [number, number, number] => [x, z, -y];
+  return {
+    ...overview,
+    low: turn(overview.low),
+    high: turn(overview.high),
+    cameras: overview.cameras.map((one) => ({ ...one, position: turn(one.position), corners: one.corners.map(turn) })),
+    lines: lines.map((line) => ({ ...line, y: line.z, z: line.y.map((y) => -y) })),
+    ahead: "z",
+  };
+}
 
 const pointOf = ({ x, y, z }: Line, n: number): Point => [x[n], y[n], z[n]];
 
@@ -93,7 +109,7 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
   const grid = [...xs.map((x) => ys.map((y) => ground(x, y))), ...ys.map((y) => xs.map((x) => ground(x, y)))];
   for (const line of grid) stroke(line, ink, 0.16);
   mark(ground(xs.at(-1)!, ys[0]), "x", ink, 0);
-  mark(ground(xs[0], ys.at(-1)!), "y", ink, 0);
+  mark(ground(xs[0], ys.at(-1)!), space.ahead, ink, 0);
 
   for (const { name, position, corners } of cameras) {
     const rim = corners.map((corner) => along(position, corner, apart(low, high) / 22));

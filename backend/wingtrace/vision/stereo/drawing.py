@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
-from pydantic import BaseModel
 
 from wingtrace.errors import InputError
 from wingtrace.vision.recording import Stream
@@ -14,37 +13,14 @@ from wingtrace.vision.showing import as_jpeg
 from wingtrace.vision.stereo.bodies import CONTRAST
 from wingtrace.vision.stereo.foreground import LEARNING_FRAMES
 from wingtrace.vision.stereo.patches import DenseStages
-from wingtrace.vision.stereo.rectification import Box, Rectified
+from wingtrace.vision.stereo.rectification import Rectified
 from wingtrace.vision.stereo.search import Frame, Pair, ahead, frames_of, pairs
+from wingtrace.vision.stereo.shown import Shown, StagedFrame
 from wingtrace.vision.stereo.stages import Stages
 
 # Okabe and Ito's, as blue, green and red.
 _PARTS = np.array([(178, 114, 0), (115, 158, 0), (167, 121, 204), (233, 180, 86), (0, 94, 213)], np.uint8)
 _BODY, _ORANGE, _BLUE = (66, 228, 240), (0, 159, 230), (233, 180, 86)
-
-
-class Shown(BaseModel):
-    stage: str
-    title: str
-    caption: str
-    """How to read it."""
-    used: bool
-    """Whether a run with these settings has this stage. Those that it lacks are shown as the thesis has them."""
-    image: str
-    """A data URL."""
-    colours: list[str] = []
-    scale: tuple[float, float] | None = None
-    """What the first and the last of the colours stand for, in the caption's unit."""
-
-
-class StagedFrame(BaseModel):
-    frame: int
-    time_s: float
-    width: int
-    height: int
-    focus: Box | None
-    """Around the foreground that both cameras see."""
-    pictures: list[Shown]
 
 
 def draw_stages(
@@ -96,6 +72,8 @@ def _drawn(pair: Pair, rectified: Rectified, stages: Stages, stream: Stream) -> 
         _components(pair, rectified, stages),
     ]
     boxes = np.reshape([patch.box for patch in pair.patches], (-1, 4))
+    shifts = np.array([np.nanmax(patch.disparity, initial=0) for patch in pair.patches], int)
+    boxes[:, 0] = (boxes[:, 0] - shifts).clip(0)  # to hold them in the right picture too
     return StagedFrame(
         frame=pair.frames[0].number,
         time_s=stream.times[pair.frames[0].number],

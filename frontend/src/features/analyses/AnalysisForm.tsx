@@ -1,17 +1,4 @@
-import {
-  Anchor,
-  Button,
-  Checkbox,
-  Group,
-  MultiSelect,
-  NumberInput,
-  Select,
-  Stack,
-  TagsInput,
-  Text,
-  TextInput,
-  Title,
-} from "@mantine/core";
+import { Anchor, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -20,9 +7,12 @@ import { useLocation } from "wouter";
 import { startAnalysis, useDatasets } from "../../api/queries";
 import { type Analysis, type Dataset, newestVersions } from "../../api/types";
 import { AddDataButton } from "../../components/AddDataButton";
+import { Control } from "../../components/Control";
 import { Empty } from "../../components/Empty";
+import { fromHash } from "../../lib/address";
+import { type Field, fieldsOf, optionsOf } from "../../lib/fields";
 import { areRivals, kindsToUse, VIDEO_KINDS } from "../../lib/inputs";
-import { type Field, fieldsOf, openInputs } from "./fields";
+import { openInputs } from "./fields";
 
 const NEEDS: Partial<Record<Dataset["kind"], string>> = {
   grid: "a grid, such as wind or sea temperature",
@@ -37,7 +27,11 @@ const NEEDS: Partial<Record<Dataset["kind"], string>> = {
 
 export function AnalysisForm({ study, analysis }: { study: string; analysis: Analysis }) {
   const { data: datasets } = useDatasets(study);
-  const [changed, setChanged] = useState<Record<string, unknown>>({});
+  const fields = fieldsOf(analysis);
+  const [changed, setChanged] = useState<Record<string, unknown>>(() => {
+    const given = fromHash(location.hash);
+    return Object.fromEntries(fields.flatMap(({ name }) => (name in given ? [[name, given[name] ?? null]] : [])));
+  });
   const [expert, { toggle }] = useDisclosure();
   const [, go] = useLocation();
   const run = useMutation({
@@ -45,7 +39,6 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
     onSuccess: (job) => go(`/results/${job.id}`),
   });
   if (!datasets) return null;
-  const fields = fieldsOf(analysis);
   const open = openInputs(fields);
   const used = kindsToUse(
     open.map(({ input }) => input!),
@@ -135,57 +128,10 @@ function newest(field: Field, datasets: Dataset[]): unknown {
 function choices(field: Field, datasets: Dataset[], values: Record<string, unknown>) {
   if (field.input)
     return datasets.filter(({ kind }) => kind === field.input).map(({ id, name }) => ({ value: id, label: name }));
-  if (!field.column) return field.enum?.map((value) => ({ value, label: value.replaceAll("_", " ") }));
+  if (!field.column) return optionsOf(field);
   const { tracks } = datasets.find(({ id }) => id === values.tracks) ?? {};
   const { sensors } = datasets.find(({ id }) => id === values.sensors) ?? {};
   if (field.column === "number") return (sensors ?? tracks)?.numeric_columns;
   const attributes = tracks?.animals.flatMap(({ attributes = {} }) => Object.keys(attributes)) ?? [];
   return [...new Set([...attributes, ...(tracks?.text_columns ?? [])])];
-}
-
-interface ControlProps {
-  field: Field;
-  data: ReturnType<typeof choices>;
-  value: unknown;
-  onChange: (value: unknown) => void;
-}
-
-function Control({ field, data, value, onChange }: ControlProps) {
-  const labels = { label: field.title, description: field.description };
-  if (field.type === "array") {
-    const List = data ? MultiSelect : TagsInput;
-    return <List {...labels} data={data} value={((value ?? []) as unknown[]).map(String)} onChange={onChange} />;
-  }
-  if (data)
-    return (
-      <Select
-        {...labels}
-        data={data}
-        value={(value ?? null) as string | null}
-        onChange={onChange}
-        allowDeselect={field.default === null}
-        clearable={field.default === null && Boolean(field.input)}
-        clearButtonProps={{ "aria-label": `Clear ${field.title}` }}
-      />
-    );
-  if (field.type === "boolean")
-    return <Checkbox {...labels} checked={Boolean(value)} onChange={({ target }) => onChange(target.checked)} />;
-  if (field.type === "string")
-    return (
-      <TextInput
-        {...labels}
-        value={String(value ?? "")}
-        onChange={({ target }) => onChange(target.value || undefined)}
-      />
-    );
-  return (
-    <NumberInput
-      {...labels}
-      min={field.minimum}
-      max={field.maximum}
-      allowDecimal={field.type !== "integer"}
-      value={(value ?? "") as number | string}
-      onChange={(number) => onChange(number === "" ? undefined : number)}
-    />
-  );
 }

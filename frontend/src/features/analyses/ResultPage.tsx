@@ -18,7 +18,7 @@ import { Figure } from "../../components/Figure";
 import { JobProgress } from "../../components/JobProgress";
 import { isMappable } from "../../components/MiniMap";
 import { PagedTable } from "../../components/RowsTable";
-import { mapLink } from "../../lib/address";
+import { mapLink, toAddress } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
 import { notebookCode } from "./fields";
 
@@ -69,6 +69,11 @@ export function ResultPage({ study, id, named }: Props) {
         {tables.paths && tables.cameras && (
           <Button component={Link} href={`~/studies/${study}/flights/results/${id}`}>
             Review the flights
+          </Button>
+        )}
+        {canEdit && job.name === "calibrate-stereo" && made.length > 0 && (
+          <Button component={Link} href={`~/studies/${study}/flights#${toAddress({ calibration: made[0].id })}`}>
+            Find flights with it
           </Button>
         )}
         {made.some(isMappable) && (

@@ -1,35 +1,7 @@
-import type { Analysis, Dataset, Job } from "../../api/types";
+import type { Analysis, Job } from "../../api/types";
+import { type Field, fieldsOf } from "../../lib/fields";
 import { areRivals, VIDEO_KINDS } from "../../lib/inputs";
 import { connectCode, python } from "../../lib/notebook";
-
-/** One parameter, as its JSON schema describes it. */
-export interface Field {
-  name: string;
-  title: string;
-  description: string;
-  type?: string;
-  enum?: string[];
-  default?: unknown;
-  minimum?: number;
-  maximum?: number;
-  input?: Dataset["kind"];
-  column?: "number" | "group";
-  expert?: boolean;
-  required: boolean;
-}
-
-export function fieldsOf({ parameters }: Analysis): Field[] {
-  const { properties, required = [] } = parameters as {
-    properties: Record<string, Field & { anyOf?: Field[] }>;
-    required?: string[];
-  };
-  return Object.entries(properties).map(([name, schema]) => ({
-    ...schema.anyOf?.[0],
-    ...schema,
-    name,
-    required: required.includes(name),
-  }));
-}
 
 export const isAboutVideo = (analysis: Analysis) =>
   fieldsOf(analysis).some(({ input }) => input && VIDEO_KINDS.includes(input));

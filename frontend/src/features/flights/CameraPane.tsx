@@ -8,9 +8,10 @@ import { framePath } from "../../api/client";
 import { showError } from "../../api/queries";
 import { Surface } from "../../components/Surface";
 import { framed, type Framing, whole } from "../../lib/picture";
+import { correct } from "./corrections";
 import { drawFrame } from "./drawFrame";
 import { follow } from "./following";
-import { correct, TIMES_S, timesQuery } from "./queries";
+import { TIMES_S, timesQuery } from "./queries";
 import { type Subject, useClock, useReview } from "./state";
 import { type Camera, isFilming, nearestFrame, toCommon, toOwn } from "./timing";
 import { applyTool } from "./tools";
@@ -28,7 +29,7 @@ export function CameraPane({ subject, camera }: { subject: Subject; camera: Came
 
   const filming = useClock(({ time }) => isFilming(camera, time));
   const block = useClock(({ time }) => Math.floor(toOwn(camera, time) / TIMES_S));
-  const times = useQuery(timesQuery(subject.study, subject.recording!, name, block));
+  const times = useQuery(timesQuery(subject.study, camera, block));
   const frame = useClock(({ time }) => (times.data ? nearestFrame(times.data, toOwn(camera, time)) : -1));
   const needed = framed(camera, size, own.jumps === jumps ? own.framing : { ...own.framing, zoom: CLOSE_ZOOM }).scale;
   const width = Math.min(
@@ -36,7 +37,9 @@ export function CameraPane({ subject, camera }: { subject: Subject; camera: Came
     2 ** Math.ceil(Math.log2(Math.max(needed * camera.width * devicePixelRatio, 64))),
   );
   const ready = filming && frame >= 0 && size.width > 0;
-  const url = ready ? framePath(subject.study, subject.recording!, { camera: name, frame, width, stretch }) : undefined;
+  const url = ready
+    ? framePath(subject.study, camera.recording, { camera: camera.stream, frame, width, stretch })
+    : undefined;
   const shown = usePicture(url, frame, times.data?.times[frame - times.data.first] ?? 0);
   const seen = useSightings(subject, camera, shown);
   const corrections = useMemo(
@@ -74,7 +77,7 @@ export function CameraPane({ subject, camera }: { subject: Subject; camera: Came
       ...("selected" in done && { selected: done.selected }),
     });
     if (done.refusal) showError(new Error(done.refusal));
-    if (done.correction) correct(subject.study, subject.recording!, [done.correction]).catch(showError);
+    if (done.correction) correct(subject, [done.correction]).catch(showError);
   }
 
   function draw(context: CanvasRenderingContext2D) {

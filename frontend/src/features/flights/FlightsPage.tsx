@@ -7,7 +7,8 @@ import { isActive } from "../../api/types";
 import { Empty } from "../../components/Empty";
 import { Pending } from "../../components/Page";
 import { count, formatTime } from "../../lib/format";
-import { DatasetReview, ResultReview } from "./ReviewPages";
+import { sourcesOf, STEREO, titleOf } from "./footage";
+import { DatasetReview, PairReview, ResultReview } from "./ReviewPages";
 import { Start } from "./Start";
 
 export function FlightsPage({ study }: { study: string }) {
@@ -15,6 +16,9 @@ export function FlightsPage({ study }: { study: string }) {
     <Switch>
       <Route path="/results/:id">{({ id }) => <ResultReview key={id} study={study} id={id} />}</Route>
       <Route path="/datasets/:id">{({ id }) => <DatasetReview key={id} study={study} id={id} />}</Route>
+      <Route path="/pair">
+        <PairReview study={study} />
+      </Route>
       <Route>
         <Container size={980} py="md">
           <Home study={study} />
@@ -28,13 +32,11 @@ function Home({ study }: { study: string }) {
   const [{ data: datasets, error }, { data: jobs }] = [useDatasets(study), useJobs(study)];
   const canEdit = useCanEdit();
   if (!datasets || !jobs) return <Pending error={error} />;
-  const runs = jobs.filter(({ name }) => name === "flights");
-  const source = ({ parameters }: (typeof runs)[number]) =>
-    datasets.find(({ id }) => id === (parameters.videos ?? parameters.detections));
+  const runs = jobs.filter(({ name }) => name === "flights" || name === STEREO);
   const entries = [
     ...runs.map((job) => ({
       href: `/results/${job.id}`,
-      label: source(job)?.name ?? "Flights",
+      label: titleOf(sourcesOf(job, datasets)),
       description: job.state === "done" ? job.message : isActive(job) ? "Under way" : job.message || job.state,
       created: job.created,
     })),
@@ -71,7 +73,7 @@ function Home({ study }: { study: string }) {
           </div>
         </>
       )}
-      {canEdit && <Start study={study} datasets={datasets} />}
+      {canEdit && <Start study={study} datasets={datasets} jobs={jobs} />}
     </Stack>
   );
 }

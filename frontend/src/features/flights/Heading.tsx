@@ -11,9 +11,16 @@ import { undo } from "./queries";
 import { type Subject, useClock } from "./state";
 import { changedSince } from "./tools";
 
-export function Heading({ subject }: { subject: Subject }) {
-  const { study, title, job, recording, corrections } = subject;
-  const correcting = useCanEdit() && recording;
+interface Props {
+  subject: Subject;
+  staged: boolean;
+  onStaged: (staged: boolean) => void;
+}
+
+export function Heading({ subject, staged, onStaged }: Props) {
+  const { study, title, job, stereo, cameras, corrections } = subject;
+  const recording = cameras.at(0)?.recording;
+  const correcting = useCanEdit() && recording && !staged;
   const [, go] = useLocation();
   const again = useMutation({
     mutationFn: () => startAnalysis(study, job!.name, job!.parameters),
@@ -30,6 +37,22 @@ export function Heading({ subject }: { subject: Subject }) {
       <Title order={2} size="sm" flex="none" maw="40%" lineClamp={1}>
         {title}
       </Title>
+      {stereo && (
+        // Not radio buttons, which would take the arrow keys from the timeline.
+        <Button.Group flex="none" aria-label="View">
+          {[false, true].map((stages) => (
+            <Button
+              key={String(stages)}
+              size="xs"
+              variant={stages === staged ? "light" : "default"}
+              aria-pressed={stages === staged}
+              onClick={() => onStaged(stages)}
+            >
+              {stages ? "Stages" : "Cameras"}
+            </Button>
+          ))}
+        </Button.Group>
+      )}
       <Text size="sm" c="dimmed" truncate flex={1} role="status">
         {stale ? "The corrections have changed since this run." : job?.output.headline}
       </Text>
@@ -55,7 +78,7 @@ export function Heading({ subject }: { subject: Subject }) {
               Run with corrections
             </Button>
           ) : (
-            <Button size="xs" flex="none" component={Link} href={`/#${toAddress({ videos: recording })}`}>
+            <Button size="xs" flex="none" component={Link} href={`/#${toAddress(stereo ?? { videos: recording })}`}>
               Done
             </Button>
           )}

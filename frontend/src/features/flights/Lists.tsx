@@ -26,7 +26,7 @@ export function Lists({ subject }: { subject: Subject }) {
     <Tabs defaultValue={doubts ? "doubts" : "corrections"} className="lists" styles={{ tab: { paddingInline: 10 } }}>
       <Tabs.List>
         {doubts && <Tabs.Tab value="doubts">Doubts ({doubts.rows.toLocaleString("en")})</Tabs.Tab>}
-        {subject.recording && <Tabs.Tab value="corrections">Corrections ({strokes.length})</Tabs.Tab>}
+        {subject.cameras.length > 0 && <Tabs.Tab value="corrections">Corrections ({strokes.length})</Tabs.Tab>}
         {notes.length > 0 && <Tabs.Tab value="notes">Notes ({notes.length})</Tabs.Tab>}
       </Tabs.List>
       <Tabs.Panel value="notes" px="xs" tabIndex={0}>

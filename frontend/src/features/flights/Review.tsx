@@ -2,17 +2,18 @@ import "./review.css";
 
 import { useElementSize } from "@mantine/hooks";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect, useLayoutEffect } from "react";
+import { useEffect, useLayoutEffect, useState } from "react";
 
 import { showError } from "../../api/queries";
 import type { Overview } from "../../api/types";
 import { SpaceView } from "../../components/SpaceView";
-import { inAddress, toAddress } from "../../lib/address";
+import { fromHash, inAddress, toAddress } from "../../lib/address";
 import { bestColumns } from "../../lib/picture";
 import { CameraPane } from "./CameraPane";
 import { Heading } from "./Heading";
 import { Lists } from "./Lists";
 import { linesQuery } from "./queries";
+import { Stages } from "./Stages";
 import { pauseAt, resetReview, type Subject, useClock, useReview } from "./state";
 import { Timeline } from "./Timeline";
 import { spanOf } from "./timing";
@@ -25,10 +26,25 @@ export function Review({ subject }: { subject: Subject }) {
   const { cameras, overview, review, job } = subject;
   const ends = cameras.length ? cameras.flatMap(spanOf) : [overview!.start_s, overview!.end_s];
   const started = useTime(Math.min(...ends), Math.max(...ends), overview?.paths ? overview.start_s : 0);
+  const [staged, setStaged] = useState(() => Boolean(subject.stereo && inAddress("stages")));
+  function show(stages: boolean) {
+    setStaged(stages);
+    history.replaceState(null, "", `#${toAddress({ ...fromHash(location.hash), stages: stages || undefined })}`);
+  }
+  const [changed, setChanged] = useState<Record<string, unknown>>({});
   if (!started) return null;
+  const heading = <Heading subject={subject} staged={staged} onStaged={show} />;
+  if (staged)
+    return (
+      <div className="review" data-parts="stages">
+        {heading}
+        <Stages subject={subject} changed={changed} onChange={setChanged} />
+        <Timeline subject={subject} />
+      </div>
+    );
   return (
     <div className="review" data-parts={!cameras.length ? "space" : overview ? "both" : "cameras"}>
-      <Heading subject={subject} />
+      {heading}
       {cameras.length > 0 && (
         <div className="review-cameras">
           <Toolbar subject={subject} />
@@ -37,7 +53,7 @@ export function Review({ subject }: { subject: Subject }) {
       )}
       <div className="review-side">
         {overview && <Paths review={review!} overview={overview} />}
-        {(subject.recording || job?.output.tables?.doubts) && <Lists subject={subject} />}
+        {(cameras.length > 0 || job?.output.tables?.doubts) && <Lists subject={subject} />}
       </div>
       <Timeline subject={subject} />
     </div>
@@ -47,8 +63,9 @@ export function Review({ subject }: { subject: Subject }) {
 /** Sets the clock going, and keeps its time in the address. True once it is set. */
 function useTime(start: number, end: number, first: number): boolean {
   useLayoutEffect(() => {
-    const load = () => {
-      const given = inAddress("time");
+    // By the time of the event, the timer below may have put the old moment back in the address.
+    const load = (event?: HashChangeEvent) => {
+      const given = fromHash(new URL(event?.newURL ?? location.href).hash).time;
       pauseAt(typeof given === "number" ? given : first);
     };
     useClock.setState({ start, end });
@@ -56,7 +73,7 @@ function useTime(start: number, end: number, first: number): boolean {
     const path = location.pathname;
     const timer = setInterval(() => {
       const { time, direction } = useClock.getState();
-      const hash = `#${toAddress({ time: Number(time.toFixed(5)) })}`;
+      const hash = `#${toAddress({ ...fromHash(location.hash), time: Number(time.toFixed(5)) })}`;
       if (location.pathname === path && !direction && hash !== location.hash) history.replaceState(null, "", hash);
     }, 400);
     window.addEventListener("hashchange", load);

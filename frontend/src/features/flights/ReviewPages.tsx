@@ -1,14 +1,17 @@
 import { Button, Container } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 
 import { useDatasets, useJob } from "../../api/queries";
-import { type Dataset, isActive } from "../../api/types";
+import { isActive } from "../../api/types";
 import { Empty } from "../../components/Empty";
 import { JobProgress } from "../../components/JobProgress";
 import { Page, Pending } from "../../components/Page";
-import { correctionsQuery, overviewQuery, reviewOfPaths, reviewOfResult } from "./queries";
+import { fromHash } from "../../lib/address";
+import { useCorrections } from "./corrections";
+import { camerasOf, camerasOfResult, sourcesOf, STEREO, titleOf } from "./footage";
+import { overviewQuery, reviewOfPaths, reviewOfResult } from "./queries";
 import { Review } from "./Review";
 import type { Subject } from "./state";
 
@@ -51,9 +54,37 @@ export function ResultReview({ study, id }: Props) {
       </Page>
     );
   if (job.state !== "done") return <Nothing title="This run gave no paths" text={job.message || "It was cancelled."} />;
-  const named = (key: string) => datasets.data.find((dataset) => dataset.id === job.parameters[key]);
-  const title = (named("videos") ?? named("detections"))?.name ?? "Flights";
-  return <Loaded study={study} title={title} job={job} review={reviewOfResult(study, id)} videos={named("videos")} />;
+  const sources = sourcesOf(job, datasets.data);
+  const cameras = camerasOfResult(job, datasets.data);
+  return (
+    <Loaded
+      study={study}
+      title={titleOf(sources)}
+      job={job}
+      review={reviewOfResult(study, id)}
+      cameras={cameras}
+      stereo={job.name === STEREO && cameras.length ? job.parameters : undefined}
+    />
+  );
+}
+
+/** A stereo pair's videos before a run. The address holds the parameters. */
+export function PairReview({ study }: { study: string }) {
+  const { data, error } = useDatasets(study);
+  const [parameters] = useState(() => {
+    const { left, right, calibration, method } = fromHash(location.hash);
+    return { left, right, calibration, method };
+  });
+  if (!data)
+    return (
+      <Narrow>
+        <Pending error={error} />
+      </Narrow>
+    );
+  const sources = sourcesOf({ parameters }, data).filter(({ recording }) => recording);
+  if (!sources.length)
+    return <Nothing title="There are no such videos" text="They may be in the bin, from which they can be restored." />;
+  return <Loaded study={study} title={titleOf(sources)} cameras={camerasOf(...sources)} stereo={parameters} />;
 }
 
 /** Paths without their videos, or videos that have no paths yet. */
@@ -66,8 +97,9 @@ export function DatasetReview({ study, id }: Props) {
         <Pending error={error} />
       </Narrow>
     );
-  if (dataset?.recording) return <Loaded study={study} title={dataset.name} videos={dataset} />;
-  if (dataset?.paths) return <Loaded study={study} title={dataset.name} review={reviewOfPaths(study, id)} />;
+  if (dataset?.recording) return <Loaded study={study} title={dataset.name} cameras={camerasOf(dataset)} />;
+  if (dataset?.paths)
+    return <Loaded study={study} title={dataset.name} review={reviewOfPaths(study, id)} cameras={[]} />;
   return (
     <Nothing
       title="There are no such paths or videos"
@@ -76,28 +108,18 @@ export function DatasetReview({ study, id }: Props) {
   );
 }
 
-function Loaded({ videos, ...given }: Pick<Subject, "study" | "title" | "job" | "review"> & { videos?: Dataset }) {
+function Loaded(given: Omit<Subject, "overview" | "corrections">) {
   const overview = useQuery({ ...overviewQuery(given.review ?? ""), enabled: Boolean(given.review) });
-  const corrections = useQuery({ ...correctionsQuery(given.study, videos?.id ?? ""), enabled: Boolean(videos) });
-  if ((given.review && !overview.data) || (videos && !corrections.data))
+  const corrections = useCorrections(given.study, given.cameras);
+  if ((given.review && !overview.data) || !corrections.data)
     return (
       <Narrow>
         <Pending error={overview.error ?? corrections.error} />
       </Narrow>
     );
-  const cameras = (videos?.recording?.cameras ?? []).map((footage) => ({
-    ...footage,
-    clock: overview.data?.cameras.find(({ name }) => name === footage.name)?.clock,
+  const cameras = given.cameras.map((camera) => ({
+    ...camera,
+    clock: overview.data?.cameras.find(({ name }) => name === camera.name)?.clock,
   }));
-  return (
-    <Review
-      subject={{
-        ...given,
-        overview: overview.data,
-        recording: videos?.id,
-        cameras,
-        corrections: corrections.data ?? [],
-      }}
-    />
-  );
+  return <Review subject={{ ...given, overview: overview.data, cameras, corrections: corrections.data }} />;
 }

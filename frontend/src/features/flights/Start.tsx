@@ -1,232 +1,40 @@
-import {
-  Alert,
-  Anchor,
-  Button,
-  Group,
-  NativeSelect,
-  NumberInput,
-  Paper,
-  Stack,
-  Text,
-  ThemeIcon,
-  Title,
-} from "@mantine/core";
-import { IconCheck } from "@tabler/icons-react";
-import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, use, useState } from "react";
-import { Link, useLocation } from "wouter";
+import { Group, SegmentedControl, Stack, Title } from "@mantine/core";
+import { useState } from "react";
 
-import { startAnalysis } from "../../api/queries";
-import type { Dataset } from "../../api/types";
-import { ChooseFiles } from "../../components/AddDataButton";
+import type { Dataset, Job } from "../../api/types";
 import { Hint } from "../../components/Page";
-import { Thumbnail } from "../../components/VideoFacts";
 import { inAddress } from "../../lib/address";
-import { kindsToUse } from "../../lib/inputs";
-import { blankTapes, measured, saveTapes, type TypedTape } from "./tapes";
+import { isStereo } from "./footage";
+import { StartApart } from "./StartApart";
+import { StartPair } from "./StartPair";
 
-const TYPED = "typed";
+const SETUPS = [
+  { value: "apart", label: "Cameras that stand apart" },
+  { value: "pair", label: "A stereo pair" },
+];
 
-/** From videos, lenses and tape measurements to a run. */
-export function Start({ study, datasets }: { study: string; datasets: Dataset[] }) {
-  const chooseFiles = use(ChooseFiles);
-  const [, go] = useLocation();
-  const [chosen, setChosen] = useState<Record<string, unknown>>(() => ({ videos: inAddress("videos") }));
-  const [typed, setTyped] = useState<Record<string, TypedTape[]>>({});
-  const newestFirst = (kind: Dataset["kind"]) => datasets.filter((one) => one.kind === kind).reverse();
-  const pick = (key: string, options: Dataset[]) => options.find(({ id }) => id === chosen[key]) ?? options.at(0);
-
-  const recordings = newestFirst("recording").filter(({ recording }) => recording!.cameras.length > 1);
-  const videos = pick("videos", recordings);
-  const byRig = kindsToUse(["lenses", "distances", "rig"], datasets).includes("rig");
-  const calibrations = (byRig ? (["rig", "lenses"] as const) : (["lenses", "rig"] as const)).flatMap(newestFirst);
-  const calibration = pick("calibration", calibrations);
-  const distances = chosen.distances === TYPED ? undefined : pick("distances", newestFirst("distances"));
-  const cameras = videos?.recording!.cameras.map(({ name }) => name) ?? [];
-  const tapes = typed[videos?.id ?? ""] ?? blankTapes(cameras);
-  const scaled = Boolean(calibration?.rig || distances || measured(tapes).length);
-
-  const run = useMutation({
-    meta: { showsError: true },
-    async mutationFn() {
-      const inputs = { videos: videos!.id, [calibration!.kind]: calibration!.id };
-      if (!calibration!.rig)
-        inputs.distances = distances?.id ?? (await saveTapes(study, `Tape for ${videos!.name}`, tapes));
-      return startAnalysis(study, "flights", inputs);
-    },
-    onSuccess: ({ id }) => go(`/results/${id}`),
-  });
-
-  const select = (
-    key: string,
-    label: string,
-    options: Dataset[],
-    value?: Dataset,
-    more: { value: string; label: string }[] = [],
-  ) =>
-    options.length > 0 && (
-      <NativeSelect
-        size="xs"
-        w={260}
-        aria-label={label}
-        data={[
-          ...options.map(({ id, name, rig }) => ({ value: id, label: rig ? `Saved rig: ${name}` : name })),
-          ...more,
-        ]}
-        value={value?.id ?? TYPED}
-        onChange={({ target }) => setChosen({ ...chosen, [key]: target.value })}
-      />
-    );
-  const add = (label: string, main: boolean) => (
-    <Button size="xs" variant={main ? "filled" : "default"} onClick={chooseFiles}>
-      {label}
-    </Button>
+/** The files suggest which way to go, until the user says. */
+export function Start({ study, datasets, jobs }: { study: string; datasets: Dataset[]; jobs: Job[] }) {
+  const [chosen, setChosen] = useState(() =>
+    inAddress("calibration") ? "pair" : inAddress("videos") ? "apart" : undefined,
   );
+  const setup = chosen ?? (isStereo(datasets) ? "pair" : "apart");
   return (
     <Stack gap="sm">
-      <div>
-        <Title order={2} size="h3">
-          From videos to 3D flight paths
-        </Title>
-        <Hint>Drop the files anywhere on this page, all at once if you like.</Hint>
-      </div>
-      <Step
-        number={1}
-        done={Boolean(videos)}
-        title="Videos"
-        text="The files of 2 to 12 cameras that filmed together, with all their chapters. A clap or a flash gives them one clock."
-        aside={videos && <Thumbnail study={study} dataset={videos} />}
-      >
-        {select("videos", "Videos", recordings, videos)}
-        {add("Add videos", !videos)}
-        {videos && (
-          <Button size="xs" variant="default" component={Link} href={`/datasets/${videos.id}`}>
-            Watch, and draw masks
-          </Button>
-        )}
-      </Step>
-      <Step
-        number={2}
-        done={Boolean(calibration)}
-        title="Lenses"
-        text={
-          <>
-            A profile from OpenCV, Argus or Gyroflow. If you have none, film a chessboard and{" "}
-            <Anchor component={Link} inherit href={`~/studies/${study}/analyses/calibrate-lens`}>
-              calibrate the lens
-            </Anchor>
-            . The rig of an earlier run serves too, if no camera has moved.
-          </>
-        }
-      >
-        {select("calibration", "Lenses", calibrations, calibration)}
-        {add("Add lenses", Boolean(videos && !calibration))}
-      </Step>
-      <Step
-        number={3}
-        done={scaled}
-        title="Tape measurements"
-        text={
-          calibration?.rig
-            ? "A saved rig needs none."
-            : `From lens to lens, between three of the cameras. They give the paths their scale.${videos ? "" : " You can type them here once the videos are added."}`
-        }
-      >
-        {!calibration?.rig && (
-          <>
-            {select("distances", "Tape measurements", newestFirst("distances"), distances, [
-              { value: TYPED, label: "Type them in" },
-            ])}
-            {!distances && videos && (
-              <Tapes cameras={cameras} tapes={tapes} onChange={(tapes) => setTyped({ ...typed, [videos.id]: tapes })} />
-            )}
-            {add("Add a table of them", false)}
-          </>
-        )}
-      </Step>
-      {run.error && <Alert color="red">{run.error.message}</Alert>}
-      <Group>
-        <Button disabled={!videos || !calibration || !scaled} loading={run.isPending} onClick={() => run.mutate()}>
-          Run
-        </Button>
-        <Anchor component={Link} size="sm" href={`~/studies/${study}/analyses/flights`}>
-          More options, or 2D points in place of videos
-        </Anchor>
-      </Group>
-    </Stack>
-  );
-}
-
-interface StepProps {
-  number: number;
-  done: boolean;
-  title: string;
-  text: ReactNode;
-  aside?: ReactNode;
-  children: ReactNode;
-}
-
-function Step({ number, done, title, text, aside, children }: StepProps) {
-  return (
-    <Paper withBorder p="sm" component="section" aria-label={`Step ${number}`}>
-      <Group align="start" wrap="nowrap">
-        <ThemeIcon radius="xl" variant={done ? "filled" : "default"}>
-          {done ? <IconCheck size={16} role="img" aria-label="Done" /> : number}
-        </ThemeIcon>
-        <Stack gap={6} flex={1}>
-          <Title order={3} size="h5">
-            {title}
+      <Group justify="space-between">
+        <div>
+          <Title order={2} size="h3">
+            From videos to 3D flight paths
           </Title>
-          <Hint>{text}</Hint>
-          <Group gap="xs">{children}</Group>
-        </Stack>
-        {aside}
+          <Hint>Drop the files anywhere on this page, all at once if you like.</Hint>
+        </div>
+        <SegmentedControl size="xs" aria-label="Cameras" data={SETUPS} value={setup} onChange={setChosen} />
       </Group>
-    </Paper>
-  );
-}
-
-function Tapes({
-  cameras,
-  tapes,
-  onChange,
-}: {
-  cameras: string[];
-  tapes: TypedTape[];
-  onChange: (tapes: TypedTape[]) => void;
-}) {
-  return (
-    <Stack gap={4} w="100%">
-      {tapes.map((tape, n) => {
-        const change = (part: Partial<TypedTape>) => onChange(tapes.with(n, { ...tape, ...part }));
-        const end = (key: "a" | "b", label: string, other: string) => (
-          <NativeSelect
-            size="xs"
-            aria-label={`Measurement ${n + 1}, ${label}`}
-            data={cameras.filter((name) => name !== other)}
-            value={tape[key]}
-            onChange={({ target }) => change({ [key]: target.value })}
-          />
-        );
-        return (
-          <Group key={n} gap="xs">
-            {end("a", "from", tape.b)}
-            <Text size="sm">to</Text>
-            {end("b", "to", tape.a)}
-            <NumberInput
-              size="xs"
-              w={110}
-              aria-label={`Metres from ${tape.a} to ${tape.b}`}
-              placeholder="Metres"
-              suffix=" m"
-              hideControls
-              allowNegative={false}
-              value={tape.metres}
-              onChange={(metres) => change({ metres })}
-            />
-          </Group>
-        );
-      })}
+      {setup === "pair" ? (
+        <StartPair study={study} datasets={datasets} jobs={jobs} />
+      ) : (
+        <StartApart study={study} datasets={datasets} />
+      )}
     </Stack>
   );
 }

@@ -11,7 +11,7 @@ import { fastest, formatSeconds, stepFrom, toOwn } from "./timing";
 
 const RATES = ["0.05", "0.1", "0.25", "0.5", "1", "4", "20"].map((value) => ({ value, label: `${value}×` }));
 
-export function Timeline({ subject: { study, recording, cameras, overview } }: { subject: Subject }) {
+export function Timeline({ subject: { study, cameras, overview } }: { subject: Subject }) {
   const direction = useClock((clock) => clock.direction);
   const [rate, setRate] = useState(cameras.length ? "0.25" : "1");
   useEffect(() => everyFrame((ms) => advance((Number(rate) * ms) / 1000)), [rate]);
@@ -22,7 +22,7 @@ export function Timeline({ subject: { study, recording, cameras, overview } }: {
     const camera = fastest(cameras, time);
     if (!camera || !Number.isFinite(steps))
       return step(steps * (cameras.length ? 1 / cameras[0].fps : overview!.step_s));
-    const { queryKey } = timesQuery(study, recording!, camera.name, Math.floor(toOwn(camera, time) / TIMES_S));
+    const { queryKey } = timesQuery(study, camera, Math.floor(toOwn(camera, time) / TIMES_S));
     step(stepFrom(camera, queryClient.getQueryData(queryKey), time, steps) - time);
   }
 

@@ -4,8 +4,8 @@ import { useMutation } from "@tanstack/react-query";
 
 import { useCanEdit } from "../../api/roles";
 import { count } from "../../lib/format";
+import { correct } from "./corrections";
 import { acceptTrail, follow, spotsUntil, stopFollowing } from "./following";
-import { correct } from "./queries";
 import { type Subject, type Trail, useClock, useReview } from "./state";
 import { maskOf, type Tool } from "./tools";
 
@@ -45,7 +45,7 @@ export function Toolbar({ subject }: { subject: Subject }) {
   const escape = () => (trail?.running ? stopFollowing() : choose(begun.length ? tool : "look"));
   useHotkeys([...tools.map((one): [string, () => void] => [TOOLS[one][1], () => choose(one)]), ["Escape", escape]]);
   const finish = useMutation({
-    mutationFn: () => correct(subject.study, subject.recording!, [maskOf(begun)]),
+    mutationFn: () => correct(subject, [maskOf(begun)]),
     onSuccess: () => useReview.setState({ begun: [] }),
   });
   const [, , ...hints] = TOOLS[tool];

@@ -1,6 +1,6 @@
 import { api, data, ofDataset } from "../../api/client";
 import { showError } from "../../api/queries";
-import { correct } from "./queries";
+import { correct } from "./corrections";
 import { pauseAt, type Subject, type Trail, useClock, useReview } from "./state";
 import { type Camera, toCommon, toOwn } from "./timing";
 
@@ -11,7 +11,7 @@ const SPOTS_SENT = 4;
 type Start = Omit<Trail["spots"][number], "time_s">;
 
 /** Follows on from a click, which replaces the trail from its frame on, or from the trail's end. */
-export async function follow({ study, recording }: Subject, camera: Camera, click?: Start) {
+export async function follow({ study }: Subject, camera: Camera, click?: Start) {
   const earlier = useReview.getState().trail?.spots.filter(({ frame }) => !click || frame < click.frame) ?? [];
   let trail: Trail = { camera, spots: earlier, running: true };
   useReview.setState({ trail });
@@ -26,8 +26,8 @@ export async function follow({ study, recording }: Subject, camera: Camera, clic
     for (const own = click ? earlier.length : 0; ; known = trail.spots.slice(own)) {
       const { spots, lost } = await data(
         api.POST("/api/studies/{study_id}/datasets/{dataset_id}/follow", {
-          ...ofDataset(study, recording!),
-          body: { camera: camera.name, spots: known.slice(-SPOTS_SENT) },
+          ...ofDataset(study, camera.recording),
+          body: { camera: camera.stream, spots: known.slice(-SPOTS_SENT) },
         }),
       );
       for (const spot of spots) {
@@ -49,13 +49,12 @@ export const stopFollowing = () =>
 export const spotsUntil = ({ camera, spots }: Trail, time: number) =>
   spots.filter(({ time_s }) => time_s <= toOwn(camera, time) + 0.5 / camera.fps);
 
-export async function acceptTrail({ study, recording }: Subject, trail: Trail) {
+export async function acceptTrail(subject: Subject, trail: Trail) {
   stopFollowing();
   const camera = trail.camera.name;
   const spots = spotsUntil(trail, useClock.getState().time);
   await correct(
-    study,
-    recording!,
+    subject,
     spots.map(({ time_s, u, v }) => ({ action: "add", camera, time_s, u, v })),
   );
   useReview.setState({ trail: undefined });

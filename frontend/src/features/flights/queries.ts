@@ -1,9 +1,10 @@
 import { queryOptions } from "@tanstack/react-query";
 
-import { api, data, datasetPath, ofDataset, request, studyPath, withQuery } from "../../api/client";
+import { api, data, datasetPath, ofDataset, type Query, request, studyPath, withQuery } from "../../api/client";
 import { queryClient } from "../../api/queries";
-import type { Correction, Doubt, FrameTimes, Line, Overview, Sightings } from "../../api/types";
+import type { Correction, Doubt, FrameTimes, Line, Overview, Sightings, StagedFrame } from "../../api/types";
 import type { Pixel } from "../../lib/picture";
+import type { Camera } from "./timing";
 
 /** Long recordings are fetched in blocks of time, of these lengths. */
 export const TIMES_S = 20;
@@ -39,10 +40,13 @@ export const sightingsQuery = (review: string, block: number) =>
 export const epipolarQuery = (review: string, camera: string, { u, v }: Pixel) =>
   fixed<Record<string, number[][][]>>(withQuery(`${review}/epipolar`, { camera, u, v }));
 
-export const timesQuery = (study: string, recording: string, camera: string, block: number) =>
+export const timesQuery = (study: string, { recording, stream: camera }: Camera, block: number) =>
   fixed<FrameTimes>(
     withQuery(`${datasetPath(study, recording)}/frame-times`, { camera, ...during(block, TIMES_S, 0.1) }),
   );
+
+export const stagesQuery = (study: string, trial: Query) =>
+  fixed<StagedFrame[]>(withQuery(`${studyPath(study)}/stages`, trial));
 
 const CORRECTIONS = "/api/studies/{study_id}/datasets/{dataset_id}/corrections";
 
@@ -56,8 +60,8 @@ export const correctionsQuery = (study: string, recording: string) =>
 
 const refresh = (study: string) => queryClient.invalidateQueries({ queryKey: ["study", study, "corrections"] });
 
-/** Stores them as one stroke. */
-export async function correct(study: string, recording: string, body: Correction[]) {
+/** As one stroke. */
+export async function store(study: string, recording: string, body: Correction[]) {
   await api.POST(CORRECTIONS, { ...ofDataset(study, recording), body });
   await refresh(study);
 }

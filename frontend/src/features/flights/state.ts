@@ -13,8 +13,10 @@ export interface Subject {
   /** The address of the routes for its paths. */
   review?: string;
   overview?: Overview;
-  recording?: string;
+  /** The parameters of `stereo-flights`, if these are a stereo pair's videos. */
+  stereo?: Record<string, unknown>;
   cameras: Camera[];
+  /** With the cameras' names as the page shows them. */
   corrections: StoredCorrection[];
 }
 

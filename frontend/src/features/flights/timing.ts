@@ -4,6 +4,9 @@ import { lastAtMost } from "../../lib/search";
 /** A camera's footage, with the clock that puts it on the common timeline. Before a run, each keeps its own time. */
 export interface Camera extends Footage {
   clock?: CameraClock;
+  /** The dataset that holds it, and its name there. A stereo result has names of its own: left and right. */
+  recording: string;
+  stream: string;
 }
 
 /** A frame, and its time on its camera's own clock. */

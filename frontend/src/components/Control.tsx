@@ -1,0 +1,54 @@
+import { Checkbox, type ComboboxData, MultiSelect, NumberInput, Select, TagsInput, TextInput } from "@mantine/core";
+
+import type { Field } from "../lib/fields";
+
+interface Props {
+  field: Field;
+  /** The values that it can take, where they are known. */
+  data?: ComboboxData;
+  size?: "xs";
+  value: unknown;
+  onChange: (value: unknown) => void;
+}
+
+/** The input for one parameter of an analysis. */
+export function Control({ field, data, size, value, onChange }: Props) {
+  const labels = { label: field.title, description: field.description, size };
+  if (field.type === "array") {
+    const List = data ? MultiSelect : TagsInput;
+    return <List {...labels} data={data} value={((value ?? []) as unknown[]).map(String)} onChange={onChange} />;
+  }
+  if (data)
+    return (
+      <Select
+        {...labels}
+        data={data}
+        value={(value ?? null) as string | null}
+        onChange={onChange}
+        placeholder={field.default === null && field.enum ? "Default" : undefined}
+        allowDeselect={field.default === null}
+        clearable={field.default === null && Boolean(field.input)}
+        clearButtonProps={{ "aria-label": `Clear ${field.title}` }}
+      />
+    );
+  if (field.type === "boolean")
+    return <Checkbox {...labels} checked={Boolean(value)} onChange={({ target }) => onChange(target.checked)} />;
+  if (field.type === "string")
+    return (
+      <TextInput
+        {...labels}
+        value={String(value ?? "")}
+        onChange={({ target }) => onChange(target.value || undefined)}
+      />
+    );
+  return (
+    <NumberInput
+      {...labels}
+      min={field.minimum}
+      max={field.maximum}
+      allowDecimal={field.type !== "integer"}
+      value={(value ?? "") as number | string}
+      onChange={(number) => onChange(number === "" ? undefined : number)}
+    />
+  );
+}

@@ -1,0 +1,34 @@
+import type { Analysis, Dataset } from "../api/types";
+
+/** One parameter, as its JSON schema describes it. */
+export interface Field {
+  name: string;
+  title: string;
+  description: string;
+  type?: string;
+  enum?: string[];
+  default?: unknown;
+  minimum?: number;
+  maximum?: number;
+  input?: Dataset["kind"];
+  column?: "number" | "group";
+  expert?: boolean;
+  /** Whether it changes what a frame's stages show. */
+  stage?: boolean;
+  required: boolean;
+}
+
+export function fieldsOf({ parameters }: Analysis): Field[] {
+  const { properties, required = [] } = parameters as {
+    properties: Record<string, Field & { anyOf?: Field[] }>;
+    required?: string[];
+  };
+  return Object.entries(properties).map(([name, schema]) => ({
+    ...schema.anyOf?.[0],
+    ...schema,
+    name,
+    required: required.includes(name),
+  }));
+}
+
+export const optionsOf = (field: Field) => field.enum?.map((value) => ({ value, label: value.replaceAll("_", " ") }));
