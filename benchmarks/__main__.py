@@ -10,7 +10,18 @@ from tempfile import TemporaryDirectory
 from benchmarks.data import SHARED, Data
 from benchmarks.measure import Row
 
-NAMES = ("importing", "annotating", "processing", "serving", "sharing", "filming", "starting")
+NAMES = (
+    "importing",
+    "annotating",
+    "processing",
+    "serving",
+    "sharing",
+    "filming",
+    "stereo",
+    "stereo_trackers",
+    "stereo_real",
+    "starting",
+)
 
 if not (SHARED / "data/tracks/abc2018").exists():
     sys.exit("The benchmarks need the ABC2018 tracks in ../shared.")

@@ -10,7 +10,16 @@ from wingtrace.environment.convert import read_grid
 from wingtrace.trajectory.read import read_tracks
 
 # These start first, so that no core is left to wait for one at the end.
-LONGEST = ["test_flights", "postgis", "sqlite", "test_installed", "test_workers", "test_stored_data", "test_faults"]
+LONGEST = [
+    "test_flights",
+    "test_stereo_flights",
+    "postgis",
+    "sqlite",
+    "test_installed",
+    "test_workers",
+    "test_stored_data",
+    "test_faults",
+]
 
 
 @pytest.fixture

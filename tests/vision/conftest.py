@@ -21,10 +21,10 @@ class Ran:
     def summary(self):
         return json.loads((self.out / "summary.json").read_text())
 
-    def score(self, scene):
-        return runpy.run_path(str(shared("tools/score_flights.py")))["score"](
-            scene, self.out / "paths.csv", self.out / "cameras.csv"
-        )
+    def score(self, scene, rigid=True):
+        """With `rigid` it is first moved into the truth's frame."""
+        score = runpy.run_path(str(shared("tools/score_flights.py")))["score"]
+        return score(scene, self.out / "paths.csv", *[self.out / "cameras.csv"] * rigid)
 
 
 class Refused(Exception):

@@ -130,7 +130,10 @@ def test_a_wrong_tape_or_lens_is_named(run, cave, tmp_path):
     with pytest.raises(Refused, match=f"disagree: {tapes['camera_a'][1]} to {tapes['camera_b'][1]} is given as [^;]*$"):
         run("flights", **cave | {"distances": tmp_path / "tapes.csv"})
     tapes.with_columns(pl.col("metres") * 3.28).write_csv(tmp_path / "feet.csv")
-    assert "check the unit of the tapes" in run("flights", **cave | {"distances": tmp_path / "feet.csv"}).summary["notes"][-1]
+    assert (
+        "check the unit of the tapes"
+        in run("flights", **cave | {"distances": tmp_path / "feet.csv"}).summary["notes"][-1]
+    )
     lenses = json.loads(cave["lenses"].read_text())
     for change, message in (
         ({"fx": 330, "fy": 330}, "lens given for cam2 does not fit"),

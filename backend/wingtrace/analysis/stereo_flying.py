@@ -22,6 +22,7 @@ from wingtrace.vision.detection import STRETCH_FRAMES
 from wingtrace.vision.footage_views import steady_period
 from wingtrace.vision.measures import Finish
 from wingtrace.vision.names import camera_index, find_camera
+from wingtrace.vision.recording import Stream
 from wingtrace.vision.rig import SIDES, Camera, Rig
 from wingtrace.vision.stereo.agreement import settle
 from wingtrace.vision.stereo.drawing import draw_stages
@@ -43,11 +44,11 @@ def run_stereo(parameters: StereoParameters, context: Context) -> Result:
     finish = Finish(parameters.smoothing, parameters.window_s, longest_fill_s=LONGEST_FILL_S)
     following = Following(parameters.longest_gap_s, parameters.shortest_s, parameters.wingspan_m, finish)
     views, lost = _views(parameters, context, setup, table, guess, dense=False)
-    agreed, notes = settle(views, setup.orders, _timing(parameters, heard, views, table), following)
-    cameras = agreed.cameras
+    cameras, notes = settle(views, setup.orders, _timing(parameters, heard, views, table), following)
     if setup.stages.dense and not _alike(cameras, guess, views[0]):
         table = _searched(parameters, context, setup, cameras)
     views, lost = _views(parameters, context, setup, table, cameras, setup.stages.dense)
+    views = [_while_steady(parameters, views[n], streams[n], cameras[n], table.filter(side=n)) for n in (0, 1)]
     context.progress(0.92, "Following the animals")
     found = reconstruct_pair(views, cameras, following, _corrections(parameters, context, setup, cameras))
     given = Rig.load(context.inputs[parameters.calibration].folder)
@@ -133,7 +134,7 @@ def _views(
     cameras: Sequence[Camera],
     dense: bool,
 ) -> tuple[list[View], list[Correction]]:
-    """Of the bodies, or of what the dense stages have paired, while both cameras stood still."""
+    """Of the bodies, or of what the dense stages have paired."""
     kind = (
         "markers"
         if parameters.method == "markers"
@@ -142,15 +143,23 @@ def _views(
         else parameters.animals
     )
     animals = as_animals(table, kind).filter(pl.col("twin").is_not_null() == dense)
-    corrections, views, lost = _corrections(parameters, context, setup, cameras), [], []
+    corrections = _corrections(parameters, context, setup, cameras)
+    views: list[View] = []
+    lost: list[Correction] = []
     for side, (stream, camera) in enumerate(zip(setup.streams, cameras, strict=True)):
         own = [one for one in corrections if one.camera == camera.name]
         view, missed = view_of(camera.name, stream, animals.filter(side=side), own)
-        scenes = table.filter(pl.col("u").is_null(), side=side)
-        scenes = scenes.with_columns(time_s=stream.times[scenes["frame"].to_numpy()])
-        steady = steady_period(stream.info.name, stream.info.width, view.duration_s, scenes, np.array([0, np.inf]))
-        views, lost = [*views, view.between(*steady)], lost + missed
+        views, lost = [*views, view], lost + missed
     return views, lost
+
+
+def _while_steady(
+    parameters: StereoParameters, view: View, stream: Stream, camera: Camera, table: pl.DataFrame
+) -> View:
+    scenes = table.filter(pl.col("u").is_null())
+    scenes = scenes.with_columns(time_s=stream.times[scenes["frame"].to_numpy()])
+    wanted = camera.clock.own(np.array([parameters.start_s, parameters.end_s or np.inf]) - [view.step_s / 2, 0])
+    return view.between(*steady_period(stream.info.name, stream.info.width, view.duration_s, scenes, wanted))
 
 
 def _corrections(

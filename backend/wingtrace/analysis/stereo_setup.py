@@ -70,5 +70,6 @@ def _stages(parameters: StereoParameters, rows: int) -> Stages:
     if parameters.method == "markers" and disparity != "bodies":
         raise InputError("Markers are paired as points. Leave out `disparity`, `flow` and `body`.")
     size = parameters.size or ("half" if rows >= _HALVED_ROWS else "full")
-    chosen = {"size": size, "disparity": disparity, "flow": flow, "body": body}
+    denoise = parameters.denoise or ("none" if parameters.method == "markers" else "box")
+    chosen = {"size": size, "denoise": denoise, "disparity": disparity, "flow": flow, "body": body}
     return Stages.model_validate(parameters.model_dump(include=set(Stages.model_fields)) | chosen)

@@ -4,7 +4,6 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated
 
-import numpy as np
 from fastapi import APIRouter, Query
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
@@ -16,7 +15,7 @@ from wingtrace.api.review_frames import recording_of
 from wingtrace.errors import InputError
 from wingtrace.store.models import Job
 from wingtrace.vision.recording import Stream
-from wingtrace.vision.rig import SIDES, Camera, Rig
+from wingtrace.vision.rig import Camera, Rig
 from wingtrace.vision.stereo.shown import StagedFrame
 from wingtrace.vision.stereo.stages import Stages
 
@@ -69,14 +68,4 @@ def _prepared(trial: Trial, access: Access) -> tuple[tuple[Stream, Stream], list
 def _drawn(trial: Trial, streams: tuple[Stream, Stream], cameras: list[Camera], chosen: Stages) -> list[StagedFrame]:
     from wingtrace.vision.stereo.drawing import draw_stages
 
-    if cameras[0].name == SIDES[0]:
-        return draw_stages(streams, cameras, chosen, trial.time_s, trial.count)
-    # Rectified in the order given, a swapped pair would be upside down.
-    (right, left), clock = cameras, cameras[1].clock
-    inverse = {"offset_s": float(clock.own(np.array(0))), "drift": 1 / (1 + clock.drift) - 1}
-    upright = [
-        camera.model_copy(update={"clock": camera.clock.model_copy(update=change)})
-        for camera, change in ((left, {"offset_s": 0, "drift": 0}), (right, inverse))
-    ]
-    drawn = draw_stages(streams[::-1], upright, chosen, float(clock.own(np.array(trial.time_s))), trial.count)
-    return [one.model_copy(update={"time_s": float(clock.common(np.array(one.time_s)))}) for one in drawn]
+    return draw_stages(streams, cameras, chosen, trial.time_s, trial.count)

@@ -100,7 +100,7 @@ class Chamber:
 
     def write(self, folder: Path, side_by_side: bool = False) -> Path:
         """left.mp4 and right.mp4, or both.mp4; stereo.yml; and truth_paths.csv."""
-        films = {camera.name: self._pictures(camera) for camera in self.rig}
+        films = {camera.name: self.pictures(camera) for camera in self.rig}
         if side_by_side:
             films = {"both": map(np.hstack, zip(*films.values(), strict=True))}
         for name, film in films.items():
@@ -140,7 +140,7 @@ class Chamber:
             f"bat{index + 1}", self.empty_s, 1 + self.frames / self.fps, path, self.bat_grey, bat_shape(0.28), beat
         )
 
-    def _pictures(self, camera: Camera) -> Iterator[Picture]:
+    def pictures(self, camera: Camera) -> Iterator[Picture]:
         rng, (width, height) = self._cave.random(f"sensor {camera.name}"), self.size
         rock = cv2.GaussianBlur(walls_of(self._cave, camera, False).astype(np.float32), (0, 0), width / 400)
         wall = np.interp(rock, (rock.min(), rock.max()), self.wall_grey).astype(np.uint8)
@@ -162,7 +162,7 @@ class Chamber:
         """What is in each frame, the farthest first."""
         patches = defaultdict(list)
         for bat in self.flock:
-            marker = replace(bat, grey=255, balls=np.array([[0, 0, 0.008, 1]]), wingbeat_hz=0)
+            marker = replace(bat, grey=255, balls=np.array([[0, 0, 0.012, 1]]), wingbeat_hz=0)
             for flyer in [bat, *[marker] * self.markers]:
                 for frame, pixels, radii in zip(*flyer.images(camera), strict=True):
                     beats = bat.wingbeat_hz * camera.frame_times(frame) + camera.position[1] / 3

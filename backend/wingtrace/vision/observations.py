@@ -110,9 +110,9 @@ def intersect(matrices: Floats, vectors: Floats) -> Floats:
     return points
 
 
-def same_key_pairs(first: Ints, second: Ints) -> tuple[Ints, Ints]:
-    """Every pair of a place in one and a place in the other that hold the same number."""
+def same_key_pairs(first: Ints | Floats, second: Ints | Floats, reach: Floats | int = 0) -> tuple[Ints, Ints]:
+    """Every pair of a place in one and a place in the other that hold the same number, or within `reach` of it."""
     order = np.argsort(second, kind="stable")
-    start, end = (np.searchsorted(second[order], first, side) for side in ("left", "right"))
+    start, end = np.searchsorted(second[order], first - reach), np.searchsorted(second[order], first + reach, "right")
     left = np.repeat(np.arange(len(first)), end - start)
     return left, order[np.arange(len(left)) + np.repeat(end - np.cumsum(end - start), end - start)]

@@ -145,7 +145,10 @@ def _named(scene: Scene) -> dict[str, Flight]:
 
 
 def _span(scene: Scene) -> str:
-    return f"The farthest cameras are {pdist(scene.centres).max():.3g} m apart; if not, check the unit of the tapes or the calibration."
+    return (
+        f"The farthest cameras are {pdist(scene.centres).max():.3g} m apart; if not, check the unit of the "
+        f"tapes or the calibration."
+    )
 
 
 def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:

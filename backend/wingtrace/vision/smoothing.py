@@ -72,7 +72,7 @@ def least_jerk(
     places = middle + cho_solve_banded((factor, True), (vectors - matrices @ middle).ravel()).reshape(-1, 3)
     motion = [places]
     for _ in range(2):
-        motion.append(np.gradient(motion[-1], axis=0, edge_order=min(count - 1, 2)) if count > 1 else 0 * places)
+        motion.append(np.gradient(motion[-1], axis=0, edge_order=2 if count > 2 else 1) if count > 1 else 0 * places)
     return np.stack(motion, axis=1), np.sqrt(_inverse_diagonal(factor).reshape(-1, 3).sum(axis=1))
 
 

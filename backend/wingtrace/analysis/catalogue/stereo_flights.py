@@ -82,9 +82,9 @@ class StereoParameters(Parameters):
         description="Its gain. Nothing is clipped, so this changes only how the stages look.",
         json_schema_extra=_STAGE,
     )
-    denoise: Denoising = Field(
-        _USUAL.denoise,
-        description="A box filter, non-local means or TV-L1. The last two are slow.",
+    denoise: Denoising | None = Field(
+        None,
+        description="A box filter, non-local means or TV-L1. The last two are slow. Default: box, or none for markers.",
         json_schema_extra=_STAGE,
     )
     sensitivity: float = Field(
@@ -178,7 +178,8 @@ ANALYSIS = Analysis(
     "side.",
     parameters=StereoParameters,
     tables={
-        "paths": "path, time_s on the left video's clock, and x (right), y (down) and z (ahead) in metres from the left "
+        "paths": "path, time_s on the left video's clock, and x (right), y (down) and z (ahead) in metres from "
+        "the left "
         "camera; then as in `flights`.",
         "flights": "One row for each path: start_s, end_s, length_m, speed_ms, error_m and wingbeat_hz.",
         "cameras": "camera, x, y, z, offset_s, drift_ppm, readout_s, focal_px and its mean reprojection_px.",

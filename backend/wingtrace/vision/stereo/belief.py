@@ -68,7 +68,8 @@ def _sweep(
             for k in range(labels):
                 belief[k] = np.int16(own[k]) + east_edge[k] + south_edge[k] + west_edge[k] + north_edge[k]
             if turn == 2 * iterations - 1:
-                best[n], margin[n] = _decide(belief)
+                label, margin[n] = _decide(belief)
+                best[n] = label + _between_labels(costs, number, y, x, label)
             for way in range(2):
                 other = (north if way else west) if turn % 2 else number[y + way, x + 1 - way]
                 if other >= 0:
@@ -98,14 +99,26 @@ def _send(belief: Ints, edge: Costs, work: Ints, slope: int, ceiling: int) -> No
 
 
 @kernel
-def _decide(belief: Ints) -> tuple[float, float]:
-    """Beliefs are costs, so the least wins. A parabola through its neighbours places it between labels."""
+def _decide(belief: Ints) -> tuple[int, int]:
+    """Beliefs are costs, so the least wins."""
     best, rival = 0, 32000
     for k in range(len(belief)):
         best = k if belief[k] < belief[best] else best
     for k in range(len(belief)):
         rival = min(rival, belief[k] if abs(k - best) > 2 else rival)
-    if not 0 < best < len(belief) - 1:
-        return best, rival - belief[best]
-    low, high = belief[best - 1] - belief[best], belief[best + 1] - belief[best]
-    return best + (low - high) / (2 * (low + high) + 1e-9), rival - belief[best]
+    return best, rival - belief[best]
+
+
+@kernel
+def _between_labels(costs: Costs, number: Ints, y: int, x: int, best: int) -> float:
+    """By a parabola through the nearby pixels' own costs. The messages would draw it toward whole labels."""
+    low, high = np.int64(0), np.int64(0)
+    if not 0 < best < costs.shape[1] - 1:
+        return 0.0
+    for j in range(y - 1, y + 2):
+        for i in range(x - 1, x + 2):
+            near = number[j, i]
+            if near >= 0:
+                low += np.int64(costs[near, best - 1]) - np.int64(costs[near, best])
+                high += np.int64(costs[near, best + 1]) - np.int64(costs[near, best])
+    return min(max(float(low - high) / float(2 * (low + high)), -0.5), 0.5) if low + high > 0 else 0.0

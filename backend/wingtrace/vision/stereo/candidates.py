@@ -13,6 +13,8 @@ from wingtrace.vision.stereo.search import DRIFT
 from wingtrace.vision.views import View
 
 _LEAST_DISPARITY_PX = 2
+_FRAME_ROWS = 1e6
+"""One number holds a frame and a row."""
 _ROW_SLACK = 0.0012
 """The angle by which a calibration may put one row above the other."""
 
@@ -50,8 +52,9 @@ class Candidates:
         return len(self.frame)
 
 
-def pair_bodies(views: Sequence[View], rectified: Rectified, wingspan_m: float) -> Candidates:
-    """All that lie in one row, each with the right camera's frame that is nearest in time.
+def pair_bodies(views: Sequence[View], rectified: Rectified, wingspan_m: float, leeway: float = 0) -> Candidates:
+    """All that lie in one row, or within the angle `leeway` of it, each with the right camera's frame that is "
+    "nearest in time.
 
     Those that the dense stages have paired, which have a `twin`, stay as they are.
     """
@@ -60,15 +63,22 @@ def pair_bodies(views: Sequence[View], rectified: Rectified, wingspan_m: float) 
     frames, starts = np.unique(right["frame"], return_index=True)
     shown = cameras[1].clock.common(right.times[starts])
     nearest = np.searchsorted((shown[1:] + shown[:-1]) / 2, cameras[0].clock.common(left.times))
-    a, b = same_key_pairs(frames[nearest] if len(frames) else nearest, right["frame"])
+    here, rows = rectified.pixels(0, left.uv), rectified.pixels(1, right.uv)[:, 1]
+    a, b = same_key_pairs(
+        (frames[nearest] if len(frames) else nearest) * _FRAME_ROWS + np.nan_to_num(here[:, 1], nan=-5e4),
+        right["frame"] * _FRAME_ROWS + np.nan_to_num(rows, nan=-4e4),
+        8 * left.sigma + (0.015 + leeway) * rectified.focal,
+    )
     wait = times[0][a] - times[1][b]
-    here, there = rectified.pixels(0, left.uv)[a], rectified.pixels(1, right.uv[b] + right.velocity[b] * wait[:, None])
+    here, there = here[a], rectified.pixels(1, right.uv[b] + right.velocity[b] * wait[:, None])
     disparity, rise = (here - there).T
     # A body's place has heavier tails than its sigma says.
     sigma = 1.5 * np.sqrt((left.sigma**2 - left.wander**2)[a] + (right.sigma**2 - right.wander**2)[b])
     told, twin = left["by_hand"][a] | right["by_hand"][b], left["twin"][a]
     rise = np.where(twin < 0, rise, 0)
-    fits = (np.abs(rise) < 3 * np.hypot(sigma, _ROW_SLACK * rectified.focal)) & ((twin == right["twin"][b]) | told)
+    fits = (np.abs(rise) < 3 * np.hypot(sigma, _ROW_SLACK * rectified.focal) + leeway * rectified.focal) & (
+        (twin == right["twin"][b]) | told
+    )
     fits &= (disparity > _LEAST_DISPARITY_PX) & (np.abs(wait) < 0.75 * right.step_s)
     fits &= (left.radius[a] * rectified.baseline < wingspan_m / 2 * disparity) | told
     clarity, lesser = np.minimum(left["clarity"][a], right["clarity"][b]), (left["lesser"][a] + right["lesser"][b]) > 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -11,11 +12,15 @@ from wingtrace.vision.stereo.rectification import Rectified
 from wingtrace.vision.stereo.stages import Stages
 
 _MOST_PIXELS = 400
-_PART, _LEAST_AREA = 0.15, 0.002
+_PART, _LEAST_AREA = 0.1, 0.002
 """The reach of a component in wingspans, and its least area in square wingspans."""
-_ALIKE_MS = 1.5
-_DISPARITY_PX, _FLOW_PX = 1.5, 1
+_ALIKE_MS = 0.8
+_DISPARITY_PX, _FLOW_PX = 1.5, 0.5
 """How well the disparity and the flow are known, which matters the more the further away a pixel is."""
+
+
+def thinning(patch: Patch) -> int:
+    return len(patch.pixels) // _MOST_PIXELS + 1
 
 
 @dataclass(frozen=True)
@@ -25,19 +30,30 @@ class Field:
     pixels: Floats
     """Column, row and disparity."""
     flow: Floats
+    share: Floats
+    """How many pixels it stands for, since a large patch is thinned."""
     weight: Floats
     place: Floats
     velocity: Floats
     """In metres a second: the difference of two reprojected points (Eq. 2.58). Zero with no flow."""
 
     @classmethod
-    def of(cls, patch: Patch, rectified: Rectified, step_s: float) -> "Field":
-        known, every = np.isfinite(patch.disparity), len(patch.pixels) // _MOST_PIXELS + 1
-        pixels = np.column_stack([patch.pixels, patch.disparity[known]])[::every]
-        flow = patch.flow[known][::every]
+    def of(cls, patches: Sequence[Patch], rectified: Rectified, step_s: float) -> Self:
+        parts = []
+        for patch in patches:
+            known, every = np.isfinite(patch.disparity), thinning(patch)
+            values = patch.disparity[known], patch.flow[known], np.abs(patch.strength[known])
+            parts.append(np.column_stack([patch.pixels, *values, np.full(len(patch.pixels), every)])[::every])
+        pixels, flow, (strength, share) = (rows := np.concatenate(parts))[:, :3], rows[:, 3:6], rows[:, 6:].T
         moved = pixels + np.nan_to_num(flow)
         place, later = (rectified.points(one[:, :2], one[:, 2].clip(0.5)) for one in (pixels, moved))
-        return cls(pixels, flow, every * np.abs(patch.strength[known][::every]), place, (later - place) / step_s)
+        return cls(pixels, flow, share, strength * share + 1e-9, place, (later - place) / step_s)
+
+    def weigh(self, rows: Ints) -> float:
+        return float(self.weight[rows].sum())
+
+    def mean(self, values: Floats, rows: Ints) -> Floats:
+        return np.asarray(self.weight[rows] @ values[rows] / self.weigh(rows))
 
 
 @dataclass(frozen=True)
@@ -48,6 +64,7 @@ class Animal:
     pixel: Floats
     """The body's column, row and disparity."""
     flow: Floats
+    weight: float
     clarity: float
     place: Floats
     velocity: Floats
@@ -59,62 +76,53 @@ def find_animals(
     """`before` are the animals of the frame before, whose motion steadies the mean."""
     if not patches:
         return []
-    fields = [Field.of(patch, rectified, step_s) for patch in patches]
-    field = Field(*(np.concatenate(column) for column in zip(*(vars(one).values() for one in fields), strict=True)))
-    sizes = np.concatenate(
-        [
-            np.full(len(one.pixels), len(patch.pixels) / len(one.pixels))
-            for one, patch in zip(fields, patches, strict=True)
-        ]
-    )
-    span, depth = stages.wingspan_m, field.place[:, 2:]
+    field, span = Field.of(patches, rectified, step_s), stages.wingspan_m
+    depth = field.place[:, 2]
     pixel_m = depth / rectified.focal
-    blur = pixel_m * np.column_stack([np.ones((len(depth), 2)), depth / rectified.baseline])
+    blur = np.column_stack([pixel_m, pixel_m, pixel_m * depth / rectified.baseline])
     reach = np.hstack([np.hypot(_PART * span, _DISPARITY_PX * blur), np.hypot(_ALIKE_MS, _FLOW_PX * blur / step_s)])
     part = _modes(np.hstack([field.place, field.velocity]), reach, field.weight)
-    area = np.bincount(part, sizes * pixel_m[:, 0] ** 2)
-    parts = [
-        np.flatnonzero(part == one)
-        for one in np.flatnonzero((area >= _LEAST_AREA * span**2) & (np.bincount(part) >= 3))
-    ]
-    parts.sort(key=lambda rows: -field.weight[rows].sum())
+    large = (np.bincount(part, field.share * pixel_m**2) >= _LEAST_AREA * span**2) & (np.bincount(part) >= 3)
+    parts = sorted((np.flatnonzero(part == one) for one in np.flatnonzero(large)), key=lambda rows: -field.weigh(rows))
     groups: list[list[Ints]] = []
     for rows in parts:  # the weightiest component of each animal gathers the others
-        place, leeway = field.place[rows].mean(axis=0), np.hypot(0.7 * span, 2 * _DISPARITY_PX * blur[rows[0]])
-        apart = [np.linalg.norm((field.place[group[0]].mean(axis=0) - place) / leeway) for group in groups]
+        place, leeway = field.mean(field.place, rows), np.hypot(0.7 * span, 2 * _DISPARITY_PX * blur[rows[0]])
+        apart = [np.linalg.norm((field.mean(field.place, group[0]) - place) / leeway) for group in groups]
         if min(apart, default=1) < 1:
             groups[int(np.argmin(apart))].append(rows)
         else:
             groups.append([rows])
-    return [_animal(field, group, sizes, stages, before) for group in groups]
+    animals = [_animal(field, group, stages, before) for group in groups]
+    return [one for one in animals if not any(_is_stray(one, other, span / rectified.baseline) for other in animals)]
 
 
-def _animal(field: Field, parts: list[Ints], sizes: Floats, stages: Stages, before: Sequence[Animal]) -> Animal:
-    def mean(values: Floats, rows: Ints) -> Floats:
-        return np.asarray(field.weight[rows] @ values[rows] / field.weight[rows].sum())
+def _is_stray(one: Animal, other: Animal, baselines: float) -> bool:
+    """A scrap that lies on a far larger animal in either picture is a part of that one, at a wrong disparity."""
+    du, dv, dd = one.pixel - other.pixel
+    return bool(
+        one.weight < 0.3 * other.weight and np.hypot(min(abs(du), abs(du - dd)), dv) < 0.4 * baselines * other.pixel[2]
+    )
 
+
+def _animal(field: Field, parts: list[Ints], stages: Stages, before: Sequence[Animal]) -> Animal:
     whole = np.concatenate(parts)
-    place, velocity = mean(field.place, whole), mean(field.velocity, whole)
+    place, velocity = field.mean(field.place, whole), field.mean(field.velocity, whole)
     was = min(before, key=lambda one: float(np.linalg.norm(one.place - place)), default=None)
     if was and np.linalg.norm(was.place - place) < stages.wingspan_m:
         velocity = (velocity + 2 * was.velocity) / 3
     # Eq. 2.59 as a divergence, for a bare inner product would choose the fastest wing. Depth's rate is the least sure.
-    astray = [
-        (0.3 + np.linalg.norm((mean(field.velocity, rows) - velocity) * (1, 1, 0.2)))
-        / np.sqrt(field.weight[rows].sum())
-        for rows in parts
-    ]
-    body = int(np.argmin(astray))
+    astray = [np.linalg.norm((field.mean(field.velocity, rows) - velocity) * (1, 1, 0.2)) for rows in parts]
+    body = int(np.argmin((0.3 + np.array(astray)) / np.sqrt([field.weigh(rows) for rows in parts])))
     rows = parts[body] if stages.body == "motion" else whole
-    clarity = float((field.weight / sizes)[whole].max())
     return Animal(
-        [field.pixels[one] for one in parts],
-        body,
-        mean(field.pixels, rows),
-        mean(field.flow, rows),
-        clarity,
-        place,
-        velocity,
+        parts=[field.pixels[one] for one in parts],
+        body=body,
+        pixel=field.mean(field.pixels, rows),
+        flow=field.mean(field.flow, rows),
+        weight=field.weigh(whole),
+        clarity=float((field.weight / field.share)[whole].max()),
+        place=place,
+        velocity=velocity,
     )
 
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from wingtrace.errors import InputError
 from wingtrace.vision.recording import Stream
-from wingtrace.vision.rig import Camera
+from wingtrace.vision.rig import SIDES, Camera
 from wingtrace.vision.showing import as_jpeg
 from wingtrace.vision.stereo.bodies import CONTRAST
+from wingtrace.vision.stereo.components import thinning
 from wingtrace.vision.stereo.foreground import LEARNING_FRAMES
 from wingtrace.vision.stereo.patches import DenseStages
 from wingtrace.vision.stereo.rectification import Rectified
@@ -27,6 +28,8 @@ def draw_stages(
     streams: Sequence[Stream], cameras: Sequence[Camera], stages: Stages, time_s: float, count: int
 ) -> list[StagedFrame]:
     """From this time on the first stream's clock. The background is learnt from the frames just before."""
+    if cameras[0].name != SIDES[0]:
+        return _of_swapped(streams, cameras, stages, time_s, count)
     starts = [time_s, float(cameras[1].clock.own(np.array(time_s)))]
     firsts = [stream.frame_at(start) for stream, start in zip(streams, starts, strict=True)]
     every = stages.model_copy(
@@ -48,6 +51,20 @@ def draw_stages(
     if not drawn:
         raise InputError(f"The two cameras are not both filming at {time_s:.2f} s. Choose another time.")
     return drawn
+
+
+def _of_swapped(
+    streams: Sequence[Stream], cameras: Sequence[Camera], stages: Stages, time_s: float, count: int
+) -> list[StagedFrame]:
+    """Rectified in the order given, they would be upside down."""
+    (right, left), clock = cameras, cameras[1].clock
+    inverse = {"offset_s": float(clock.own(np.array(0))), "drift": 1 / (1 + clock.drift) - 1}
+    upright = [
+        camera.model_copy(update={"clock": camera.clock.model_copy(update=change)})
+        for camera, change in ((left, {"offset_s": 0, "drift": 0}), (right, inverse))
+    ]
+    drawn = draw_stages(streams[::-1], upright, stages, float(clock.own(np.array(time_s))), count)
+    return [one.model_copy(update={"time_s": float(clock.common(np.array(one.time_s)))}) for one in drawn]
 
 
 def _from(first: int, stream: Stream, span: range, stages: Stages) -> Iterator[Frame]:
@@ -153,6 +170,9 @@ def _components(pair: Pair, rectified: Rectified, stages: Stages) -> Shown:
     parts = [(part, n == one.body) for one in pair.animals for n, part in enumerate(one.parts)]
     shades = [np.array(_BODY) if body else _PARTS[n % len(_PARTS)] for n, (_, body) in enumerate(parts)]
     canvas = _painted(rectified, [part[:, :2].astype(int) for part, _ in parts], shades)
+    for patch in pair.patches:  # a large one was thinned, so each of its pixels takes the colour of the last sample
+        x, y = patch.pixels.T
+        canvas[y, x] = canvas[y, x][np.arange(len(x)) // thinning(patch) * thinning(patch)]
     for animal in pair.animals:
         pixels = np.concatenate(animal.parts)[:, :2].astype(int)
         cv2.rectangle(canvas, (pixels.min(axis=0) - 3).tolist(), (pixels.max(axis=0) + 3).tolist(), (130, 130, 130))

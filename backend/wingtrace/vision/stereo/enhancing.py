@@ -9,6 +9,8 @@ from wingtrace.arrays import Floats
 from wingtrace.vision.recording import Picture
 from wingtrace.vision.stereo.stages import Look
 
+_LEVELS = np.linspace(0, 1, 256)
+
 
 @dataclass(frozen=True)
 class Enhanced:
@@ -26,14 +28,14 @@ def enhance(picture: Picture, look: Look) -> Enhanced:
     rows, columns = (side // look.shrink for side in picture.shape)
     picture = picture[: rows * look.shrink, : columns * look.shrink]
     small = cv2.resize(picture, (columns, rows), interpolation=cv2.INTER_AREA)
-    raised = np.asarray(cv2.LUT(small, (look.alpha * 255 * np.linspace(0, 1, 256) ** look.gamma).astype(np.float32)))
+    raised = np.asarray(cv2.LUT(small, (look.alpha * 255 * _LEVELS**look.gamma).astype(np.float32)), np.float32)
     return Enhanced(raised, _denoised(raised, look))
 
 
 def _denoised(raised: Floats, look: Look) -> Floats:
     if look.denoise == "none":
         return raised
-    box = np.asarray(cv2.blur(raised, (3, 3)))
+    box = np.asarray(cv2.blur(raised, (3, 3)), np.float32)
     if look.denoise == "box":
         return box
     # OpenCV's take bytes, so a dark picture is first spread over their range.

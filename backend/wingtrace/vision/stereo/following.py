@@ -12,7 +12,7 @@ from wingtrace.vision.stereo.rectification import Rectified
 
 _MEMORY = 61
 """The frames over which a pair's merit is averaged."""
-_LEAST_MERIT = 12
+_LEAST_MERIT, _LEAST_SEEN = 12, 0.35
 
 
 def follow(
@@ -43,4 +43,6 @@ def _is_animal(one: Candidates) -> bool:
     """Noise lines up for a moment, a lamp flickers on the spot, and a shadow always has the wrong sign."""
     travel = np.linalg.norm(np.ptp(one.place / one.sigma.mean(axis=0), axis=0))
     sure = one.merit[~one.lesser]
+    if len(one) < _LEAST_SEEN * np.ptp(one.frame):
+        return False
     return bool(sure.sum() >= _LEAST_MERIT and len(sure) >= len(one) / 10 and sure.mean() > 0.3 and travel > 12)

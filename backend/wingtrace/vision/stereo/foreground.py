@@ -69,7 +69,9 @@ class _Mixture:
 
     def see(self, enhanced: Enhanced) -> Seen:
         gain, lift, noise = self._lighting(enhanced.denoised)
-        picture = np.asarray(cv2.addWeighted(enhanced.denoised, 1 / gain, enhanced.denoised, 0, -lift / gain))
+        picture = np.asarray(
+            cv2.addWeighted(enhanced.denoised, 1 / gain, enhanced.denoised, 0, -lift / gain), np.float32
+        )
         # A key frame brings back the noise that the frames before it had smoothed away.
         self._model.setVarThreshold((_DEVIATIONS * max(noise / self._noise, 1) / self._look.sensitivity) ** 2)
         mask = np.asarray(self._model.apply(picture, learningRate=_RATE), np.uint8)

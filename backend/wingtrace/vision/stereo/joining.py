@@ -4,7 +4,6 @@ A filter that runs forward can slip from one animal to another where they meet. 
 at their kinks and all the ends are paired afresh.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +16,12 @@ from wingtrace.vision.stereo.candidates import Candidates
 from wingtrace.vision.stereo.predictor import SWERVE_MS2
 from wingtrace.vision.stereo.rectification import Rectified
 
-_END_S, _OVERLAP_S, _SCRAP_S = 0.16, 0.1, 0.1
-_JERK_MS3 = 120
+_END_S, _OVERLAP_S = 0.16, 0.35
+_TRIMS, _TRIM_COST = (0, 4, 10), 0.4
+_JERK_MS3, _SLACK_M = 120, 0.025
 _BOB_M = 0.015
 """Wings throw the body about by this much."""
-_KINK, _WORST_JOIN = 7, 24
+_KINK, _WORST_JOINS = 7, (8, 14, 20, 28)
 
 
 def best_matching(first: Ints, second: Ints, worth: Floats) -> Ints:
@@ -53,19 +53,16 @@ class Joiner:
         self._points, self._merit, error = found.points(rectified), found.merit, found.sigma / disparity[:, None]
         self._variance = (self._points * error[:, 2:]) ** 2 + (rectified.baseline * error) ** 2 + _BOB_M**2
 
-    def whole(self, strings: Sequence[Ints]) -> list[Ints]:
-        """Scraps wait for the long ones to be joined, since a scrap's velocity is too unsure to lead across a gap."""
-        scraps: list[Ints] = []
-        for _ in range(2):
-            pieces = [piece for string in strings for piece in self._cut_at_kinks(string)]
-            scraps += [piece for piece in pieces if np.ptp(self._time[piece]) < _SCRAP_S]
-            strings = self._joined([piece for piece in pieces if np.ptp(self._time[piece]) >= _SCRAP_S])
-        return self._joined([*strings, *scraps])
+    def whole(self, strings: list[Ints]) -> list[Ints]:
+        """The plainest joins come first, and make the ends longer and surer for the rest."""
+        for worst in _WORST_JOINS:
+            strings = self._joined([piece for string in strings for piece in self._cut_at_kinks(string)], worst)
+        return strings
 
     def _cut_at_kinks(self, string: Ints) -> list[Ints]:
         if len(at := np.arange(3, len(string) - 2)) == 0:
             return [string]
-        costs = _mismatch(self._ends(string, at - 1, -1), self._ends(string, at, 1))
+        costs = _mismatch(self._ends(string, at - 1, -1), self._ends(string, at, 1))[0]
         return np.split(string, at[find_peaks(np.pad(costs, 1), _KINK, distance=6)[0] - 1])
 
     def _ends(self, string: Ints, starts: Ints, way: int) -> _Ends:
@@ -77,28 +74,36 @@ class Joiner:
         used = (
             (near >= 0) & (near < len(string)) & ((np.abs(time - time[:, :1]) <= 1.5 * _END_S) | (np.arange(reach) < 3))
         )
-        share = used / used.sum(axis=1, keepdims=True)
-        middle = (share * time).sum(axis=1, keepdims=True)
-        lever = used * (time - middle)
-        slope = lever / (lever**2).sum(axis=1, keepdims=True)
-        points, variance = self._points[rows], self._variance[rows]
-        parts = [(share, points), (slope, points), (share**2, variance), (slope**2, variance)]
-        return _Ends(middle, *(np.einsum("nk,nki->ni", *part) for part in parts))
+        weight, points = used[..., None] / self._variance[rows], self._points[rows]
+        total = weight.sum(axis=1)
+        middle = (weight * time[..., None]).sum(axis=1) / total
+        lever = time[..., None] - middle[:, None]
+        spread = (weight * lever**2).sum(axis=1)
+        place, velocity = (weight * points).sum(axis=1) / total, (weight * lever * points).sum(axis=1) / spread
+        return _Ends(middle, place, velocity, 1 / total, 1 / spread)
 
-    def _joined(self, pieces: Sequence[Ints]) -> list[Ints]:
+    def _joined(self, pieces: list[Ints], worst: float) -> list[Ints]:
         pieces = sorted(pieces, key=lambda piece: piece[0])
         if len(pieces) < 2:
             return pieces
         starts, stops = self._time[[piece[0] for piece in pieces]], self._time[[piece[-1] for piece in pieces]]
         first, last = (np.searchsorted(starts, stops + wait) for wait in (-_OVERLAP_S, self._longest_gap_s))
         early, late = np.repeat(np.arange(len(pieces)), last - first), np.concatenate([*map(np.arange, first, last)])
-        tails = np.concatenate([np.hstack(self._ends(piece, np.array([len(piece) - 1]), -1)) for piece in pieces])
-        heads = np.concatenate([np.hstack(self._ends(piece, np.array([0]), 1)) for piece in pieces])
-        costs = _mismatch(*(_Ends(*np.split(ends, [1, 4, 7, 10], axis=1)) for ends in (tails[early], heads[late])))
-        possible = (late > early) & (stops[late] > stops[early]) & (costs < _WORST_JOIN)
-        early, late = early[possible], late[possible]
-        chosen = best_matching(early, late, _WORST_JOIN - costs[possible])
-        before = dict(zip(late[chosen].tolist(), early[chosen].tolist(), strict=True))
+        onward = (late > early) & (stops[late] > stops[early])
+        early, late = early[onward], late[onward]
+        # An end is often spoilt by what hid the animal, so each is also tried with its last few points left off.
+        trims = np.array([np.minimum(_TRIMS, max(len(piece) - 8, 0) // 2) for piece in pieces])
+        tails = np.array([self._ends(one, len(one) - 1 - trim, -1) for one, trim in zip(pieces, trims, strict=True)])
+        heads = np.array([self._ends(one, trim, 1) for one, trim in zip(pieces, trims, strict=True)])
+        one, other = _Ends(*tails[early].swapaxes(0, 1)[:, :, :, None]), _Ends(*heads[late].swapaxes(0, 1)[:, :, None])
+        costs = sum(_mismatch(one, other)) + _TRIM_COST * (trims[early, :, None] + trims[late, None])
+        costs = np.where((other.time > one.time).all(axis=-1), costs, np.inf).reshape(len(early), len(_TRIMS) ** 2)
+        possible = np.flatnonzero(costs.min(axis=1) < worst)
+        before = {}
+        for link in possible[best_matching(early[possible], late[possible], worst - costs[possible].min(axis=1))]:
+            a, b, (off_tail, off_head) = early[link], late[link], divmod(costs[link].argmin(), len(_TRIMS))
+            pieces[a], pieces[b] = pieces[a][: -trims[a, off_tail] or None], pieces[b][trims[b, off_head] :]
+            before[b] = a
         chains: dict[int, list[Ints]] = {}
         for index, piece in enumerate(pieces):
             chains[index] = [*chains.pop(before.get(index, -1), []), piece]
@@ -109,14 +114,16 @@ class Joiner:
         return np.sort(string[np.unique(self._time[string], return_index=True)[1]])
 
 
-def _mismatch(one: _Ends, other: _Ends) -> Floats:
-    """How far an even turn is from leading from one to the other. A long gap costs something in itself."""
+def _mismatch(one: _Ends, other: _Ends) -> tuple[Floats, Floats]:
+    """How far an even turn is from leading from one to the other, and how much else would have fitted as well."""
     wait, unsure = other.time - one.time, one.velocity_variance + other.velocity_variance
     miss = other.place - one.place - wait * (one.velocity + other.velocity) / 2
     allowed = one.place_variance + other.place_variance + unsure * wait**2 / 4 + (_JERK_MS3 * wait**3 / 12) ** 2
-    turn = (other.velocity - one.velocity) ** 2 / (unsure + (SWERVE_MS2 / 2 * wait) ** 2)
+    free = unsure + (SWERVE_MS2 / 2 * wait) ** 2
     # An animal turns round in an arc, which takes more than to slow down and speed up again.
-    speeds = np.linalg.norm(one.velocity, axis=1) * np.linalg.norm(other.velocity, axis=1)
-    angle = np.arccos(((one.velocity * other.velocity).sum(axis=1) / (speeds + 1e-9)).clip(-1, 1))
-    turn /= np.sinc(angle / 2 / np.pi)[:, None] ** 2
-    return np.asarray((miss**2 / allowed + turn).sum(axis=1) + 12 * np.maximum(wait[:, 0] - 2 * _END_S, 0))
+    speeds = np.linalg.norm(one.velocity, axis=-1) * np.linalg.norm(other.velocity, axis=-1)
+    angle = np.arccos(((one.velocity * other.velocity).sum(axis=-1) / (speeds + 1e-9)).clip(-1, 1))
+    turn = (other.velocity - one.velocity) ** 2 / free / np.sinc(angle / 2 / np.pi)[..., None] ** 2
+    allowed += _SLACK_M**2
+    vagueness = np.log(allowed * free / (_SLACK_M * SWERVE_MS2 / 2 * _END_S) ** 2).clip(0) / 2
+    return (miss**2 / allowed + turn).sum(axis=-1), vagueness.sum(axis=-1)

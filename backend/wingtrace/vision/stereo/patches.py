@@ -70,7 +70,7 @@ class DenseStages:
                 left, top, right, bottom = ends.clip(0, (rectified.width, rectified.height) * 2).astype(int).tolist()
                 own = cv2.drawContours(np.zeros_like(solid), outlines, int(index), (255,), cv2.FILLED)
                 if min(right - left, bottom - top) >= _MARGIN:
-                    boxes.append(((left, top, right, bottom), np.asarray(own & solid, np.uint8)))
+                    boxes.append(((left, top, right, bottom), np.asarray(own, np.uint8) & solid))
         return boxes
 
     def _patch(self, box: Box, own: Picture, now: Sequence[Seen], later: Sequence[Seen] | None) -> Patch | None:
@@ -85,7 +85,7 @@ class DenseStages:
         pictures = [self._matched(side, now[side], boxes[side]) for side in (0, 1)]
         off = [self._off(side, now[side], boxes[side]) for side in (0, 1)]
         if stages.disparity == "sgbm":
-            disparity = np.where(active, _semi_global(pictures, labels, shift), np.nan)
+            disparity = np.where(active, _semi_global(off, labels, shift), np.nan)
         else:
             found = propagate(
                 pictures[0],
@@ -114,7 +114,7 @@ class DenseStages:
         first, second = ([2 * self._off(side, pair[side], boxes[side]) for side in (0, 1)] for pair in (now, later))
         if self._stages.flow == "dis":
             return dis_flow(first, second, disparity - shift)
-        return scene_flow(first, second, disparity - shift, self._stages.flow_weight, ratio=0.5, warps=2)
+        return scene_flow(first, second, disparity - shift, self._stages.flow_weight, small=True)
 
     def _off(self, side: int, seen: Seen, box: Box) -> Floats:
         cut = self.rectified.cut
@@ -125,7 +125,7 @@ class DenseStages:
         raised, denoised = (
             self.rectified.cut(side, one, box) for one in (seen.enhanced.raised, seen.enhanced.denoised)
         )
-        return denoised + np.float32(self._stages.residual) * (raised - denoised)
+        return np.asarray(denoised + np.float32(self._stages.residual) * (raised - denoised))
 
 
 def _solid(mask: Picture) -> Picture:
@@ -136,7 +136,7 @@ def _solid(mask: Picture) -> Picture:
 def _labels(active: np.ndarray, others: Picture) -> Ints:
     """The disparities at which most of a patch falls on the right picture's foreground, in `others`, which ends at
     the patch's last column."""
-    rows, columns = active.shape
+    columns = active.shape[1]
     near = cv2.copyMakeBorder(others.astype(np.float32), 0, 0, columns, 0, cv2.BORDER_CONSTANT)
     overlap = cv2.dilate(cv2.matchTemplate(near, active.astype(np.float32), cv2.TM_CCORR), _NEAR)[0, ::-1]
     overlap[0] = 0

@@ -56,14 +56,14 @@ class Rectified:
         """Part of the rectified picture, from a camera's own at the working size."""
         left, top, right, bottom = box or (0, 0, self.width, self.height)
         where = self._maps[side][top:bottom, left:right]
-        return np.asarray(cv2.remap(picture, where, None, cv2.INTER_LINEAR))  # type: ignore[call-overload]
+        return np.asarray(cv2.remap(picture, where, None, cv2.INTER_LINEAR))
 
     @cached_property
     def _maps(self) -> list[Floats]:
         """Worked out on a coarse grid, since a lens bends smoothly."""
         columns, rows = (side // _COARSE + 3 for side in (self.width, self.height))
         nodes = (np.mgrid[:rows, :columns][::-1].reshape(2, -1).T - 0.5) * _COARSE - 0.5
-        maps = []
+        maps: list[np.ndarray] = []
         for side in (0, 1):
             own = np.nan_to_num((self.own_pixels(side, nodes) + 0.5) / self.shrink - 0.5, nan=-1e6)
             fine = cv2.resize(own.reshape(rows, columns, 2).astype(np.float32), None, fx=_COARSE, fy=_COARSE)

@@ -24,14 +24,14 @@ def scene_flow(
     later: Sequence[Floats],
     disparity: Floats,
     data_weight: float = 0.3,
-    ratio: float = 0.7,
-    warps: int = 4,
+    small: bool = False,
 ) -> Floats:
     """From the left and the right picture at two times, to rows by columns by (u, v, p).
 
-    It minimises Eq. 2.56, from coarse pictures to fine ones that are each 1 / `ratio` times as large. The right
-    pictures count only where the disparity is not NaN.
+    It minimises Eq. 2.56, from coarse pictures to fine ones. The right pictures count only where the disparity is not
+    NaN. `small` pictures of one animal on a blank ground need fewer steps than a whole scene does.
     """
+    ratio, warps, sweeps = (0.5, 2, 5) if small else (0.7, 4, 8)
     pyramid = [[np.asarray(one, np.float32) for one in (*now, *later, disparity)]]
     while min(pyramid[-1][0].shape) * ratio >= _SMALLEST:
         *pictures, depth = pyramid[-1]
@@ -41,9 +41,9 @@ def scene_flow(
     for *pictures, depth in reversed(pyramid):
         flow = np.asarray(cv2.resize(flow, depth.shape[::-1]), np.float32) / np.float32(ratio)
         left, right, next_left, next_right = map(_with_slopes, pictures)
-        flow = _borrowed(left, next_left, flow)
+        flow = flow if small else _borrowed(left, next_left, flow)
         for _ in range(warps):
-            _relax(_linearised(left, right, next_left, next_right, depth, flow, data_weight), flow, 8)
+            _relax(_linearised(left, right, next_left, next_right, depth, flow, data_weight), flow, sweeps)
             flow = np.asarray(cv2.medianBlur(flow, 5), np.float32)
     return flow
 
@@ -57,19 +57,19 @@ def dis_flow(now: Sequence[Floats], later: Sequence[Floats], disparity: Floats) 
         finder.setFinestScale(0)
         first, second = (cv2.convertScaleAbs(one - low, alpha=255 / (high - low + 1e-6)) for one in pair)
         flows.append(finder.calc(first, second, None))  # type: ignore[call-overload]
-    y, x = np.indices(disparity.shape, np.float32)
-    matched = cv2.remap(flows[1][..., 0], x - np.nan_to_num(disparity), y, cv2.INTER_LINEAR)
+    y, x = np.indices(disparity.shape).astype(np.float32)
+    matched = cv2.remap(flows[1][..., 0], x - np.nan_to_num(disparity), np.asarray(y), cv2.INTER_LINEAR)
     return np.dstack([flows[0], np.where(np.isnan(disparity), 0, flows[0][..., 0] - matched)])
 
 
 def _borrowed(left: Floats, next_left: Floats, flow: Floats) -> Floats:
     """A coarse level smears motion across an edge, further than small steps can undo. So each pixel may take the
     flow of one a little way off, if that fits its surroundings clearly better."""
-    grid = np.dstack(np.indices(flow.shape[:2], np.float32)[::-1])
+    grid = np.dstack(list(np.indices(flow.shape[:2], np.float32)[::-1]))
     seen, wanted = (np.ascontiguousarray(one[..., :3]) for one in (next_left, left))
 
     def misfit(trial: Floats) -> Floats:
-        moved = cv2.remap(seen, grid + trial[..., :2], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+        moved = cv2.remap(seen, grid + trial[..., :2], None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(
             cv2.blur(cv2.transform(cv2.absdiff(moved, wanted), np.array([[_GREY / _GRADIENTS, 1, 1]])), (5, 5))
         )
@@ -83,14 +83,18 @@ def _borrowed(left: Floats, next_left: Floats, flow: Floats) -> Floats:
     return flow
 
 
+@kernel
 def _with_slopes(picture: Floats) -> Floats:
     """Its grey, and its derivatives by x, y, xx, xy and yy."""
-
-    def slope(of: cv2.typing.MatLike, x: int) -> cv2.typing.MatLike:
-        return cv2.Sobel(of, -1, x, 1 - x, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
-
-    across, down = slope(picture, 1), slope(picture, 0)
-    return np.asarray(cv2.merge([picture, across, down, slope(across, 1), slope(across, 0), slope(down, 0)]))
+    rows, columns = picture.shape
+    stack = np.empty((rows, columns, 6), np.float32)
+    stack[:, :, 0] = picture
+    for of, across, down in ((0, 1, 2), (2, 4, 5), (1, 3, 4)):
+        for y in range(rows):
+            for x in range(columns):
+                stack[y, x, across] = (stack[y, min(x + 1, columns - 1), of] - stack[y, max(x - 1, 0), of]) / 2
+                stack[y, x, down] = (stack[min(y + 1, rows - 1), x, of] - stack[max(y - 1, 0), x, of]) / 2
+    return stack
 
 
 @kernel

@@ -56,7 +56,7 @@ def search(
     watched = [
         _noted(stream, span, stages, found) for stream, span, found in zip(streams, spans, findings, strict=True)
     ]
-    twins = [np.zeros((0, len(_TWINS)))]
+    twins: list[Floats] = [np.zeros((0, len(_TWINS)))]
     if stages.dense:
         dense, watched = DenseStages(Rectified(cameras, stages.shrink), stages), list(map(ahead, watched))
         twins += [_twins(pair, dense.rectified, stages, streams[0]) for pair in pairs(streams, watched, dense, stages)]

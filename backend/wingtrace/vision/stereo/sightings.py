@@ -23,12 +23,15 @@ def kind_of(table: pl.DataFrame) -> Kind:
 
 
 def as_animals(table: pl.DataFrame, kind: Kind) -> pl.DataFrame:
-    """With `lesser` for those of the other sign, which may be wings. Of markers it keeps only the brightest spots."""
+    """With `lesser` for those of the other sign, which may be wings.
+
+    Of marked animals, all but the brightest spots are lesser: a dim body still leads on while its marker is hidden.
+    """
     table, contrast = table.drop_nulls("u").drop("brightening", "shift_px").fill_nan(None), pl.col("contrast")
     if kind == "markers":
         brightest = table.group_by("side", "frame").agg(contrast.max()).filter(contrast > 0)["contrast"]
         usual = brightest.filter(brightest >= (brightest.max() or 0) / 2).median()  # type: ignore[operator]
-        table = table.filter(contrast > _MARKER_SHARE * (usual or 0))  # type: ignore[operator]
+        return table.with_columns(lesser=(contrast < _MARKER_SHARE * (usual or 0)).cast(pl.Float64))  # type: ignore[operator]
     return table.with_columns(lesser=((contrast < 0) != (kind == "dark")).cast(pl.Float64))
 
 
