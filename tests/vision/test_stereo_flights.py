@@ -62,7 +62,7 @@ def test_the_rendered_chamber(run, method, error_cm):
         ({"one_circle": True, "seed": 12}, {}),
         ({"wall_grey": (60, 140), "bat_grey": 35, "bats": 4, "seed": 13}, {}),
         (
-            {"markers": True, "one_height": True, "bats": 3, "wall_grey": (5, 25), "bat_grey": 25, "seed": 14},
+            {"markers": True, "one_height": True, "bats": 3, "bat_grey": 35, "seed": 14},
             {"method": "markers"},
         ),
         ({}, {"disparity": "sgbm", "flow": "dis"}),

@@ -159,7 +159,7 @@ class Chamber:
             yield (lit + sheet[top : top + height, left : left + width] + 0.5).clip(0, 255).astype(np.uint8)
 
     def _drawn(self, camera: Camera) -> dict[int, list[tuple[Flyer, Floats, Floats]]]:
-        """What is in each frame, the farthest first."""
+        """What is in each frame, the farthest first, and a marker over its bat."""
         patches = defaultdict(list)
         for bat in self.flock:
             marker = replace(bat, grey=255, balls=np.array([[0, 0, 0.012, 1]]), wingbeat_hz=0)
@@ -169,5 +169,5 @@ class Chamber:
                     if flyer is bat or beats % 1 > 1 / 3:
                         patches[int(frame)].append((flyer, pixels, radii))
         for inside in patches.values():
-            inside.sort(key=lambda patch: patch[2][0] / patch[0].balls[0, 2] * (1 + 1e-6 * patch[0].grey))
+            inside.sort(key=lambda patch: patch[2][:3].mean() / patch[0].balls[0, 2] * (1 + 1e-4 * patch[0].grey))
         return patches
