@@ -31,3 +31,7 @@ WIDE_FILE_BYTES = 100 * 10**6
 WIDE_FILE_COLUMNS = 1_000_000
 BOARD_PHOTOS = 2_000
 VIDEO_PIXELS = 40_000_000
+
+PAIRS = 2_000
+PATH_TICKS = 20_000_000
+"""The steps of all the paths that `leadership` takes, with those in their gaps."""

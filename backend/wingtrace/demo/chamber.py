@@ -72,15 +72,12 @@ class Chamber:
         bats: list[Flyer] = []
         room = 0.06 if self.one_circle else 0.28
         times = np.arange(self.frames) / self.fps
+
+        def clearance(bat: Flyer) -> float:
+            return min([room, *(np.linalg.norm(bat.path(times) - one.path(times), axis=1).min() for one in bats)])
+
         for index in range(self.bats):
-            tries = (self._bat(index, attempt) for attempt in range(1000))
-            bats.append(
-                next(
-                    bat
-                    for bat in tries
-                    if all(np.linalg.norm(bat.path(times) - one.path(times), axis=1).min() > room for one in bats)
-                )
-            )
+            bats.append(max((self._bat(index, attempt) for attempt in range(100)), key=clearance))
         return bats
 
     def truth_paths(self) -> pl.DataFrame:

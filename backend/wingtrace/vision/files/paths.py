@@ -57,6 +57,11 @@ def _read(source: Source, options: PathOptions, notes: list[str]) -> pl.DataFram
     if table.is_empty():
         raise InputError("it has no positions. Export it again.")
     table = table.unique(maintain_order=True)
+    if "pair" in table.columns and table.select(pl.struct("path", "time_s").is_duplicated().any()).item():
+        table = table.with_columns(path=pl.concat_str("pair", "path", separator=" ", ignore_nulls=True))
+        notes.append(
+            f"The pairs of {source.stem} use the same names for their paths, so each name starts with its pair's."
+        )
     if len(twice := table.filter(pl.struct("path", "time_s").is_duplicated())):
         raise InputError(
             f"the path '{twice['path'][0]}' has two positions at {twice['time_s'][0]:g} s. Give each animal its own "

@@ -1,0 +1,110 @@
+"""The default method of `leadership`, put into words, a table and figures."""
+
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+
+from wingtrace.analysis import leading_figures as figures
+from wingtrace.analysis.catalogue.leadership import LeadershipParameters
+from wingtrace.analysis.contract import Result
+from wingtrace.analysis.figures import count
+from wingtrace.errors import listed
+from wingtrace.interaction.following import Flow
+from wingtrace.interaction.party import Party
+from wingtrace.interaction.series import MEASURES, measure
+from wingtrace.interaction.verdict import LEVEL, Settings, Verdict, effect, judge
+
+_NULLS = {
+    "place": "Each animal was set against other pairs' animals at the same places, after taking off what all do there. "
+    "So a shared passage does not count as following.",
+    "repaired": "The pairs take different routes, so each animal was set against other pairs' animals at the same time "
+    "from their start. A bend or an obstacle that only one pair met would count as following.",
+    "shifted": "No other pairs take the same route, so each animal was set against its partner's own series, shifted "
+    "in time. A trail or an obstacle that both met would count as following.",
+}
+_UNTESTABLE = {
+    "few": "the paths are too short, or too few, to tell following from a shared route. Four pairs that take one "
+    "route are the least, or one pair and twenty lone animals; and a pair by itself needs a record of some minutes.",
+    "route": "the rear animals turn just where the front ones did, but so they would in a passage, and no others show "
+    "what the place does. Add animals that took the same route, or set open_space=true if nothing shapes it.",
+}
+
+
+def by_default(party: Party, parameters: LeadershipParameters, shown: int, progress: Callable[[float], None]) -> Result:
+    settings = Settings(
+        parameters.measure, parameters.estimator, parameters.longest_lag_s, parameters.open_space, parameters.seed
+    )
+    verdict, pair, name = judge(party, settings, progress), party.pairs[shown], parameters.measure or "turning"
+    both = {
+        role: (
+            party.start_s + np.arange(one.first, one.end) * party.tick_s,
+            measure(party.motions[one], name, party.tick_s, party.up),
+        )
+        for role, one in (("front", pair.front), ("rear", pair.rear))
+    }
+    drawn = [
+        figures.series(pair.name, both, MEASURES[name], party.start_s + pair.first * party.tick_s, 600 * party.tick_s)
+    ]
+    if not (verdict.forward and verdict.backward):
+        return Result(
+            headline=f"No test is possible with {count(len(party.pairs), 'pair')}: "
+            f"{_UNTESTABLE[verdict.untestable or 'few']}",
+            summary={"p_value": None},
+            tables={"pairs": pl.DataFrame({"front_leads": [None] * len(party.pairs)}, {"front_leads": pl.Boolean})},
+            figures=drawn,
+        )
+    forward, backward, (front, rear) = verdict.forward, verdict.backward, verdict.leaders()
+    evidence = {"front_leads": pl.Series(front).set(pl.Series(~(front | rear)), None)}
+    for prefix, flow in (("", forward), ("reverse_", backward)):
+        columns = {"te_bits": flow.bits, "p_value": flow.p, "lag_s": flow.lag * party.tick_s}
+        evidence |= {prefix + column: pl.Series(values) for column, values in columns.items()}
+    bits, low, high = effect(forward)
+    scale = verdict.scales.reaches.index(forward.reach)
+    summary = {"p_value": forward.p_value, "te_bits": bits, "low_bits": low, "high_bits": high}
+    summary |= {"reverse_p_value": backward.p_value, "reverse_te_bits": effect(backward)[0]}
+    summary |= {"window_s": 2 * forward.reach * party.tick_s, "step_s": verdict.scales.steps[scale] * party.tick_s}
+    names = [one.name for one in party.pairs]
+    return Result(
+        headline=_headline(verdict, forward, backward, int(front.sum()), int(rear.sum())),
+        summary=summary | {"null": verdict.null, "estimator": verdict.estimator},
+        tables={"pairs": pl.DataFrame(evidence)},
+        figures=[
+            figures.by_pair(names, forward.bits, backward.bits),
+            figures.by_lag(verdict.scales.lags * party.tick_s, forward.profile[:, 1:], backward.profile[:, 1:]),
+            *drawn,
+        ],
+        notes=_notes(verdict, forward, names),
+    )
+
+
+def _headline(verdict: Verdict, forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
+    def said(flow: Flow) -> str:
+        bits, low, high = effect(flow)
+        return (
+            f"{bits:.2f} bits a step above chance (95% interval {low:.2f} to {high:.2f}, "
+            f"{figures.p_text(flow.p_value)})"
+        )
+
+    pairs = count(int(np.isfinite(forward.p).sum()), "pair")
+    onward, back = ((flow.p_value or 1) <= LEVEL for flow in (forward, backward))
+    named = f" The front one leads in {fronts} and the rear one in {rears}." * bool(fronts + rears)
+    if back and 2 * (backward.p_value or 1) <= LEVEL and np.nansum(backward.z) > np.nansum(forward.z):
+        return f"In {pairs}, it is the front animals that follow the rear ones: {said(backward)}.{named}"
+    if onward:
+        return f"In {pairs}, the rear animals follow the front ones: {said(forward)}.{named}"
+    return f"{pairs} give no evidence that the rear animals follow the front ones: {said(forward)}.{named}"
+
+
+def _notes(verdict: Verdict, forward: Flow, names: list[str]) -> list[str]:
+    notes = [_NULLS[verdict.null or "place"]]
+    if untested := [name for name, p in zip(names, forward.p, strict=True) if np.isnan(p)]:
+        notes.append(
+            f"Not tested, as too short or on no route that they share with each other and another pair: "
+            f"{listed(untested)}."
+        )
+    if verdict.null != "shifted" and len(names) - len(untested) < 8:
+        notes.append("With so few short paths, only strong following shows, and seldom a single pair's leader.")
+    if (forward.bits < 0).any():
+        notes.append("An entropy below zero is no more than chance gives: the estimate scatters about its null.")
+    return notes

@@ -1,0 +1,55 @@
+"""The pairs among some paths, with their smoothed motion."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import polars as pl
+
+from wingtrace.arrays import Floats
+from wingtrace.errors import InputError
+from wingtrace.interaction.pairs import Pair, Rule, described, find_couples
+from wingtrace.interaction.records import Record, on_one_clock
+from wingtrace.interaction.series import LONGEST_REACH, local_motion, quiet_reach, up_of
+
+_MOST_SPARE = 40
+
+
+@dataclass(frozen=True)
+class Party:
+    pairs: list[Pair]
+    spare: list[Record]
+    """The longest paths that are in no pair."""
+    removed: dict[str, int]
+    motions: dict[Record, Floats]
+    reach: int
+    """Of the smoothing, in ticks."""
+    fixed_reach: bool
+    tick_s: float
+    start_s: float
+    up: Floats
+
+    @classmethod
+    def of(
+        cls,
+        paths: pl.DataFrame,
+        rule: Rule = Rule(),  # noqa: B008 (it is frozen)
+        named: Sequence[str] = (),
+        window_s: float | None = None,
+        by_entry: bool = False,
+    ) -> Self:
+        recorded = on_one_clock(paths)
+        couples, removed = find_couples(recorded.records, rule, named)
+        members = dict.fromkeys(one for couple in couples for one in (couple.one, couple.other))
+        others = (one for one in recorded.records if one not in members and one.seen.sum() >= 20)
+        spare = sorted(others, key=lambda one: -one.seen.sum())[:_MOST_SPARE]
+        reach = quiet_reach(list(members)[:200]) if window_s is None else max(round(window_s / recorded.tick_s / 2), 2)
+        if reach > LONGEST_REACH:
+            raise InputError(f"`window_s` spans over {2 * LONGEST_REACH} positions. Shorten it, or thin the paths.")
+        motions = {one: local_motion(one.places, reach) for one in (*members, *spare)}
+        pairs = [pair for n, couple in enumerate(couples, 1) if (pair := described(couple, n, motions, by_entry))]
+        if not pairs:
+            raise InputError("In each pair an animal never moves, so it cannot be said to lead or to follow.")
+        removed |= {"have an animal that never moves": len(couples) - len(pairs)} if len(pairs) < len(couples) else {}
+        fixed, up = window_s is not None, up_of(list(members))
+        return cls(pairs, spare, removed, motions, reach, fixed, recorded.tick_s, recorded.start_s, up)

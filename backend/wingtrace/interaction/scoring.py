@@ -1,0 +1,96 @@
+"""The Gaussian transfer entropy from each possible source to each target, at each time scale and lag."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wingtrace.arrays import Bools, Floats, Ints, kernel
+from wingtrace.interaction.continuous import kraskov, partial_correlation
+from wingtrace.interaction.nulls import Design, Link
+from wingtrace.interaction.records import Record
+from wingtrace.interaction.signals import Scales
+
+_FEWEST_STEPS = 3
+_KRASKOV_POINTS = 500
+
+
+@dataclass(frozen=True)
+class Scores:
+    """By target, source, scale and lag; NaN where there is none. The first lag is that to the same place."""
+
+    correlation: Floats
+    steps: Floats
+    """About how many independent samples it rests on."""
+
+    @property
+    def z(self) -> Floats:
+        return np.asarray(np.arctanh(self.correlation.clip(-0.999, 0.999)) * np.sqrt(self.steps))
+
+
+@dataclass(frozen=True)
+class Scorer:
+    design: Design
+    scales: Scales
+    series: Sequence[Mapping[Record, Floats]]
+    """For each scale."""
+    windows: Sequence[Bools]
+    """For each target, the ticks that count."""
+
+    def lags(self, target: int) -> Floats:
+        own = self.design.lags[target]
+        return np.append(own if own >= 0.5 else np.nan, self.scales.lags)
+
+    def scores(self) -> Scores:
+        design = self.design
+        shape = len(design.targets), max(max(own, default=0) for own in design.links) + 1, len(self.series)
+        found = np.full((2, *shape[:1], max(shape[1], shape[0]), shape[2], len(self.scales.lags) + 1), np.nan)
+        for n, links in enumerate(design.links):
+            shifts = design.lags[n] - self.lags(n)
+            for scale, step in enumerate(self.scales.steps):
+                target, ticks = self.series[scale][design.targets[n]], self._ticks(n, step, max(step // 2, 1))
+                for k, link in links.items():
+                    source = self.series[scale][link.source]
+                    _at_shifts(target, source, ticks, step, link.at, shifts, link.wraps, found[:, n, k, scale])
+                found[1, n, :, scale] *= max(step // 2, 1) / step
+        found[0][~(found[1] >= _FEWEST_STEPS)] = np.nan
+        return Scores(*found)
+
+    def kraskov(self, n: int, link: Link, scale: int, lag: int) -> float:
+        step, series = self.scales.steps[scale], self.series[scale]
+        ticks = self._ticks(n, step, max(step, int(self.windows[n].sum()) // _KRASKOV_POINTS))
+        shift = self.design.lags[n] - self.lags(n)[lag]
+        rows = _rows(series[self.design.targets[n]], series[link.source], ticks, step, link.at, shift, link.wraps)
+        return kraskov(*rows, window=1) if len(rows[0]) > 30 else np.nan
+
+    def _ticks(self, n: int, step: int, every: int) -> Ints:
+        return np.ascontiguousarray(np.flatnonzero(self.windows[n][step:])[::every] + step)
+
+
+@kernel
+def _at_shifts(
+    target: Floats, source: Floats, ticks: Ints, step: int, at: Floats, shifts: Floats, wraps: bool, out: Floats
+) -> None:
+    for n in range(len(shifts)):
+        now, past, told = _rows(target, source, ticks, step, at, shifts[n], wraps)
+        if len(now):
+            out[0, n], out[1, n] = partial_correlation(now, past, told), len(now)
+
+
+@kernel
+def _rows(
+    target: Floats, source: Floats, ticks: Ints, step: int, at: Floats, shift: float, wraps: bool
+) -> tuple[Floats, Floats, Floats]:
+    """The target, its past and the source, wherever all three are known."""
+    rows, count, last = np.empty((3, len(ticks), target.shape[1])), 0, len(source) - 1
+    for t in ticks:
+        when = at[t] + shift
+        when -= last if wraps and when >= last else 0
+        if 0 <= when < last:
+            before, total = int(when), 0.0
+            for c in range(target.shape[1]):
+                told = source[before, c] + (when - before) * (source[before + 1, c] - source[before, c])
+                rows[0, count, c], rows[1, count, c], rows[2, count, c] = target[t, c], target[t - step, c], told
+                total += target[t, c] + target[t - step, c] + told
+            count += np.isfinite(total)
+    return rows[0, :count], rows[1, :count], rows[2, :count]

@@ -1,0 +1,109 @@
+"""From paths to who leads: the default method, whole."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+from scipy.special import stdtrit
+
+from wingtrace.arrays import Bools, Floats
+from wingtrace.interaction.following import Flow, flows, plan
+from wingtrace.interaction.nulls import Null, Planner
+from wingtrace.interaction.party import Party
+from wingtrace.interaction.routes import ground
+from wingtrace.interaction.series import Measure, local_motion
+from wingtrace.interaction.signals import Scales, steering
+
+LEVEL = 0.05
+_PLAINLY_MORE = 1
+"""In the null's standard deviations: how far one direction must exceed the other."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    measure: Measure | None = None
+    estimator: Literal["auto", "gaussian", "kraskov"] = "auto"
+    longest_lag_s: float | None = None
+    open_space: bool = False
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    scales: Scales
+    null: Null | None = None
+    untestable: Literal["few", "route"] | None = None
+    forward: Flow | None = None
+    backward: Flow | None = None
+    estimator: str | None = None
+
+    def leaders(self) -> tuple[Bools, Bools]:
+        """The pairs that the front one leads, and those that the rear one does."""
+        assert self.forward and self.backward
+        return _leads(self.forward, self.backward), _leads(self.backward, self.forward)
+
+
+def judge(party: Party, settings: Settings, progress: Callable[[float], None] = lambda done: None) -> Verdict:
+    pairs, lag = party.pairs, settings.longest_lag_s and settings.longest_lag_s / party.tick_s
+    scales = Scales.of(pairs, party.reach, party.fixed_reach, lag)
+    routes = {one: local_motion(one.places, scales.reaches[len(scales.reaches) // 2]) for one in party.motions}
+    planner = Planner(pairs, routes, np.random.default_rng(settings.seed))
+    chosen = plan(pairs, party.spare, scales, planner)
+    if chosen.null is None:
+        return Verdict(scales, untestable="few")
+    records = list(party.motions)
+    series = [
+        dict(zip(records, steering(records, one, settings.measure, party.up), strict=True)) for one in scales.reaches
+    ]
+    forward, backward, estimator = flows(pairs, chosen, scales, series, planner, settings.estimator, progress)
+    if forward.p_value is None:
+        return Verdict(scales, untestable="few")
+    if chosen.null == "shifted" and not settings.open_space and _could_be_the_route(party, forward):
+        return Verdict(scales, untestable="route")
+    return Verdict(scales, chosen.null, None, forward, backward, estimator)
+
+
+def effect(flow: Flow) -> tuple[float, float, float]:
+    """The mean entropy above the null, and its 95% interval: across the pairs, or for one or two from the null."""
+    known = np.isfinite(flow.bits)
+    bits, count = flow.bits[known], int(known.sum())
+    if count < 3:
+        half = 1.96 * np.linalg.norm(flow.spread[known]) / max(count, 1)
+    else:
+        half = stdtrit(count - 1, 1 - LEVEL / 2) * bits.std(ddof=1) / np.sqrt(count)
+    mean = float(bits.sum() / max(count, 1))
+    return mean, mean - float(half), mean + float(half)
+
+
+def _leads(flow: Flow, other: Flow) -> Bools:
+    """Among many pairs some stand out by chance, so one counts only if all together do, or it survives that search."""
+    p = np.nan_to_num(2 * flow.p, nan=1)
+    passing = np.sort(p)[np.sort(p) <= LEVEL * np.arange(1, len(p) + 1) / len(p)]  # Benjamini and Hochberg
+    limit = 2 * LEVEL if 2 * (flow.p_value or 1) <= LEVEL else passing.max(initial=0)
+    return np.asarray((p <= limit) & (flow.z - np.nan_to_num(other.z) > _PLAINLY_MORE))
+
+
+def _could_be_the_route(party: Party, forward: Flow) -> bool:
+    """Shifting in time breaks a shared route's likeness as it breaks following's, so it cannot tell the two apart.
+
+    That matters only if the rear animals turn just where the front ones did, and nothing shows the ground to be open.
+    """
+    pairs = party.pairs
+    to_place = np.array([pair.behind_m / pair.speeds[1] for pair in pairs])
+    copied = (forward.p <= LEVEL) & (np.abs(forward.lag - to_place) <= 0.2 * to_place + 0.5)
+    if 2 * copied.sum() <= (forward.p <= LEVEL).sum():
+        return False
+    members = list(dict.fromkeys(one for pair in pairs for one in (pair.front, pair.rear)))
+    ends = np.array([(members.index(pair.front), members.index(pair.rear)) for pair in pairs]).T
+    outings, which = connected_components(sparse.coo_array((np.ones(len(pairs)), tuple(ends)), (len(members),) * 2))
+    starts = [one.first + 2**40 * int(outing) for one, outing in zip(members, which, strict=True)]
+    reach_m, wait = _median([pair.separation_m for pair in pairs]), 4 * max(pair.delay for pair in pairs) + 20
+    found = ground([party.motions[one] for one in members], starts, reach_m, wait)
+    return found == "channel" or (found == "unknown" and outings < 4)
+
+
+def _median(values: Sequence[float] | Floats) -> float:
+    return float(np.median(values))
