@@ -33,6 +33,7 @@ test("a simulated stereo pair is tried on a few frames, run with those settings,
   await button(page, "Run the whole video").click();
   await expect(page.getByText("right frame 54")).toBeVisible({ timeout: 120_000 });
   await expect(page.getByText(/^1 path from 2 cameras/)).toBeVisible();
+  await expect(page.getByRole("link", { name: "Who leads?" })).toHaveAttribute("href", /leadership#paths=./);
   await page.keyboard.press("a");
   await page.getByRole("img", { name: "Camera right" }).click();
   await expect(page.getByText("The corrections have changed")).toBeVisible();

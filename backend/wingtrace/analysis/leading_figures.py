@@ -12,6 +12,7 @@ from wingtrace.interaction.thesis import FR, MODALITIES
 
 _WAYS = ["Front to rear", "Rear to front"]
 _COLOURS = ["#0072b2", "#e69f00"]
+_MARKER = "#d55e00"
 _BITS = "Transfer entropy (bits)"
 _AXES = {
     "curvature_per_m": "Inverse radius (1/m)",
@@ -29,11 +30,22 @@ def p_text(p: float | None) -> str:
 
 
 def _two(field: str, names: Sequence[str]) -> dict[str, object]:
-    return category(field, scale={"domain": list(names), "range": _COLOURS}, legend={"orient": "bottom"})
+    return category(
+        field,
+        scale={"domain": list(names), "range": _COLOURS},
+        legend={"orient": "bottom", "symbolOpacity": 1, "offset": 6},
+    )
 
 
-def _layered(title: str, rows: pl.DataFrame, *layers: Mapping[str, object], height: int = 200) -> Figure:
-    return {"title": title, "height": height, "data": {"values": rows.fill_nan(None).to_dicts()}, "layer": list(layers)}
+def _layered(title: str, rows: pl.DataFrame, *layers: Mapping[str, object], key: str = "", height: int = 200) -> Figure:
+    """`key` says how to read it."""
+    heading = {"text": title, "subtitle": key, "offset": 8} if key else title
+    return {
+        "title": heading,
+        "height": height,
+        "data": {"values": rows.fill_nan(None).to_dicts()},
+        "layer": list(layers),
+    }
 
 
 def series(
@@ -42,15 +54,16 @@ def series(
     """Figure 2.3, from each role's times and values. A long record is shown around `middle_s`."""
     parts = (pl.DataFrame({"role": role, "time_s": times, "value": values}) for role, (times, values) in both.items())
     rows = pl.concat(parts).filter((pl.col("time_s") - middle_s).abs() <= reach_s).fill_nan(None)
-    low, high = rows.select(pl.col("value").quantile(0.02), high=pl.col("value").quantile(0.98)).row(0)
-    room = (high - low) / 2 if low is not None else 0
+    # The curvature of an animal that nearly stands still is huge, and would flatten the rest.
+    least, low, high, most = (rows["value"].quantile(share) or 0 for share in (0, 0.15, 0.85, 1))
+    shown = [max(least, 3 * low - 2 * high), min(most, 3 * high - 2 * low)]
     return figure(
         f"Pair {pair}",
-        rows.with_columns(pl.when(pl.col("value").is_between((low or 0) - room, (high or 0) + room)).then("value")),
-        {"type": "line", "tooltip": True},
+        rows,
+        {"type": "line", "tooltip": True, "clip": True, "size": 1.5},
         200,
-        x=number("time_s", "Time (s)", scale={"zero": False, "nice": False}),
-        y=number("value", _AXES[column]),
+        x=number("time_s", "Time (s)", scale={"zero": False, "nice": False}, axis={"tickCount": 8}),
+        y=number("value", _AXES[column], scale={"domain": shown, "nice": True}),
         color=_two("role", list(both)),
     )
 
@@ -60,12 +73,13 @@ def by_pair(names: Sequence[str], forward: Floats, backward: Floats) -> Figure:
         pl.DataFrame({"pair": names, "way": way, "bits": bits}).head(_MOST_PAIRS)
         for way, bits in zip(_WAYS, (forward, backward), strict=True)
     )
+    labels = {"labelAngle": 0 if sum(map(len, names)) < 40 else -90, "labelOverlap": True}
     return figure(
         "Each pair, above its stand-ins" + f" (the first {_MOST_PAIRS})" * (len(names) > _MOST_PAIRS),
         pl.concat(parts).drop_nans(),
         {"type": "bar", "tooltip": True},
         200,
-        x=category("pair", sort=None) | {"title": "Pair"},
+        x=category("pair", sort=list(names[:_MOST_PAIRS]), axis=labels) | {"title": "Pair"},
         xOffset={"field": "way"},
         y=number("bits", _BITS),
         color=_two("way", _WAYS),
@@ -78,12 +92,13 @@ def by_lag(lags_s: Floats, forward: Floats, backward: Floats) -> Figure:
         for way, (own, usual, high) in zip(_WAYS, (forward, backward), strict=True)
     )
     along = {"x": number("lag_s", "Lag (s)"), "color": _two("way", _WAYS)}
-    title = "Gaussian entropy above the null (bits)"
+    title = "Above the null (bits)"
     return _layered(
-        "By lag; shaded is what chance gives 95% of the time",
+        "Gaussian transfer entropy by lag",
         pl.concat(parts).drop_nans(),
-        {"mark": {"type": "area", "opacity": 0.15}, "encoding": along | {"y": number("chance", title, stack=None)}},
+        {"mark": {"type": "area", "opacity": 0.22}, "encoding": along | {"y": number("chance", title, stack=None)}},
         {"mark": {"type": "line", "point": True, "tooltip": True}, "encoding": along | {"y": number("bits", title)}},
+        key="Chance stays below the top of the shading 95% of the time",
     )
 
 
@@ -99,7 +114,7 @@ def network(ranks: pl.DataFrame, edges: pl.DataFrame) -> list[Figure]:
     colour = number("te_bits", "Bits", scale={"range": ["#cfe8f5", "#4aa3d4"]})
     text = {"type": "text", "color": "black", "fontSize": 11 if len(order) < 12 else 7}
     drawn = _layered(
-        "Who leads whom, with the delay between their headings (s)",
+        "Who leads whom",
         rows,
         {"mark": {"type": "rect", "tooltip": {"content": "data"}}, "encoding": cell | {"color": colour}},
         {
@@ -107,6 +122,7 @@ def network(ranks: pl.DataFrame, edges: pl.DataFrame) -> list[Figure]:
             "mark": text,
             "encoding": cell | {"text": number("heading_delay_s", "Delay", format=".2f")},
         },
+        key="Numbers are the delay between their headings (s)",
         height=max(200, 14 * len(order)),
     )
     return [drawn] * bool(len(rows))
@@ -124,10 +140,11 @@ def modalities(rows: pl.DataFrame, measure: str) -> Figure:
     x = category("modality", sort=list(MODALITIES), axis={"labelAngle": 0})
     whisker = {"x": x, "y": number("low", _BITS), "y2": {"field": "high"}}
     return _layered(
-        f"Modalities, by {_TITLES.get(measure, measure)} (mean ± SE)",
+        f"Modalities, by {_TITLES.get(measure, measure)}",
         _means(rows, "modality"),
-        {"mark": {"type": "bar", "tooltip": True}, "encoding": {"x": x, "y": number("mean", _BITS)}},
-        {"mark": {"type": "rule", "color": "gray", "size": 2}, "encoding": whisker},
+        {"mark": {"type": "bar", "tooltip": True, "opacity": 0.6}, "encoding": {"x": x, "y": number("mean", _BITS)}},
+        {"mark": {"type": "rule", "color": _MARKER, "size": 3}, "encoding": whisker},
+        key="Mean ± SE. FR is front to rear, and RF the reverse",
     )
 
 
@@ -140,7 +157,12 @@ def by_bins(rows: pl.DataFrame) -> Figure:
         200,
         x=category("modality", sort=list(MODALITIES), axis={"labelAngle": 0}),
         y=number("mean", _BITS, scale={"zero": False}),
-        color={"field": "bins", "type": "ordinal", "title": "Bins", "scale": {"scheme": "viridis"}},
+        color={
+            "field": "bins",
+            "type": "ordinal",
+            "title": "Bins",
+            "scale": {"scheme": {"name": "viridis", "extent": [0.15, 1]}},
+        },
     )
 
 
@@ -148,10 +170,15 @@ def by_shift(pair: str, rows: pl.DataFrame, shift: int) -> Figure:
     """Figure 2.6."""
     x = number("shift", "Shift n (samples)")
     return _layered(
-        f"Pair {pair}, front to rear; the line is Eq. 2.7",
+        f"Pair {pair}, front to rear",
         rows,
         {"mark": {"type": "line", "tooltip": True}, "encoding": {"x": x, "y": number("te_bits", _BITS)}},
-        {"data": {"values": [{"shift": shift}]}, "mark": {"type": "rule", "color": "gray"}, "encoding": {"x": x}},
+        {
+            "data": {"values": [{"shift": shift}]},
+            "mark": {"type": "rule", "color": _MARKER, "size": 2},
+            "encoding": {"x": x},
+        },
+        key="The upright line is the pair's delay (Eq. 2.7)",
     )
 
 
@@ -174,10 +201,12 @@ def entropy_map(rows: pl.DataFrame, all_bits: pl.Series, delay_s: float | None) 
     }
     colour = number("bits", "Bits", scale={"scheme": "viridis", "domain": [0, all_bits.max()]})
     area = place | {"x2": {"field": "to"}, "y2": {"field": "top"}, "color": colour}
-    line = [{"shift": (delay_s or 0) * rate + 1, "rate": rate} for rate in rates[[0, -1]].tolist()] * bool(delay_s)
+    line = [{"shift": (delay_s or 0) * rate + 1, "rate": rate} for rate in rates[[0, -1]].tolist()]
+    delay = {"data": {"values": line}, "mark": {"type": "line", "color": "white", "size": 1.5}, "encoding": place}
     return _layered(
         f"Pair {pair}, {_WAYS[way != FR].lower()}, {bins} bins",
         cells,
         {"mark": {"type": "rect", "tooltip": True}, "encoding": area},
-        {"data": {"values": line}, "mark": {"type": "line", "color": "white", "size": 1.5}, "encoding": place},
+        *[delay] * bool(delay_s),
+        key="The white line is the pair's delay (Eq. 2.7)" if delay_s else "Blank where the two series hardly overlap",
     )

@@ -15,6 +15,7 @@ from wingtrace.api import (
     jobs,
     members,
     playback,
+    replay,
     review,
     review_corrections,
     review_frames,
@@ -33,7 +34,7 @@ from wingtrace.api.services import Server
 
 _PEOPLE = (session, account, admin_people, admin_status)
 _STUDIES = (studies, members, bin, search, uploads, datasets, edits, jobs, analyses, playback, tiles, weather)
-_REVIEW = (review, review_frames, review_corrections, review_stages)
+_REVIEW = (review, review_frames, review_corrections, review_stages, replay)
 # A web page can point its own name at 127.0.0.1; the Host header gives it away.
 _LOCAL_NAMES = ["127.0.0.1", "localhost", "[::1]"]
 

@@ -3,26 +3,35 @@ import { useElementSize } from "@mantine/hooks";
 import { IconFocusCentered } from "@tabler/icons-react";
 import { useMemo, useState } from "react";
 
-import type { Line, Overview } from "../api/types";
+import type { Line } from "../api/types";
 import { formatNumber } from "../lib/format";
 import { boxAround, gridStep, type Orbit, orbitAround, projector, shifted, turned } from "../render/orbit";
-import { drawSpace, pickLine, upright } from "../render/space";
+import { drawSpace, pathColour, pickLine, upright, type World } from "../render/space";
 import { Surface } from "./Surface";
 
 interface Props {
-  overview: Overview;
+  overview: World;
   lines: Line[];
   time: number;
   selected?: string;
+  colourOf?: (path: string) => string;
   /** With nothing, for a click beside every path. */
   onPick: (picked?: { path: string; time: number }) => void;
 }
 
 /** Paths, cameras and the ground, from any side. */
-export function SpaceView({ overview, lines: given, time, selected, onPick }: Props) {
+export function SpaceView({ overview, lines: given, time, selected, colourOf = pathColour, onPick }: Props) {
   const { ref, ...size } = useElementSize();
   const dark = useComputedColorScheme() === "dark";
-  const { cameras, low, high, lines, ahead, step_s: step } = useMemo(() => upright(overview, given), [overview, given]);
+  const {
+    cameras,
+    low,
+    high,
+    lines,
+    across,
+    ahead,
+    step_s: step,
+  } = useMemo(() => upright(overview, given), [overview, given]);
   const box = boxAround([...(overview.paths || !cameras.length ? [low, high] : []), ...cameras.map((c) => c.position)]);
   const [moved, setMoved] = useState<Orbit>();
   const orbit = moved ?? orbitAround(...box, size);
@@ -33,7 +42,9 @@ export function SpaceView({ overview, lines: given, time, selected, onPick }: Pr
       <Surface
         label="The paths in 3D"
         size={size}
-        draw={(context) => drawSpace(context, project, { lines, cameras, box, time, step, selected, dark, ahead })}
+        draw={(context) =>
+          drawSpace(context, project, { lines, cameras, box, time, step, selected, dark, across, ahead, colourOf })
+        }
         onDrag={(dx, dy, other) => move((from) => (other ? shifted(from, dx, dy, size) : turned(from, dx, dy)))}
         onZoom={(factor) => move((from) => ({ ...from, distance: from.distance / factor }))}
         onPick={(x, y) => onPick(pickLine(lines, project, x, y))}

@@ -41,3 +41,5 @@ export function createClock() {
 
   return { useClock, seek, step, toggle, advance };
 }
+
+export type Clock = ReturnType<typeof createClock>;

@@ -67,3 +67,10 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(4, Math.floor(Math.log10(bytes || 1) / 3));
   return `${formatNumber(bytes / 1000 ** power, 2)} ${["B", "kB", "MB", "GB", "TB"][power]}`;
 }
+
+/** 1:02:03.250, or 2:03.250 */
+export function formatSeconds(seconds: number): string {
+  const ms = Math.round(1000 * Math.abs(seconds));
+  const [hours, rest] = [Math.floor(ms / 3_600_000), new Date(ms % 3_600_000).toISOString().slice(14, 23)];
+  return (seconds < 0 && ms ? "−" : "") + (hours ? `${hours}:${rest}` : rest.replace(/^0/, ""));
+}

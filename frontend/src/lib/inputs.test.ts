@@ -12,3 +12,12 @@ test.each([
   const datasets = has.split(" ").map((kind) => ({ kind }));
   expect(kindsToUse(offered, datasets).sort().join(" ")).toBe(used);
 });
+
+test.each([
+  ["paths tracks", "paths tracks", "paths"],
+  ["paths tracks", "tracks", "tracks"],
+  ["tracks sensors", "tracks sensors", ""],
+])("offered %s, a study with %s starts with %s", (offered, has, used) => {
+  const datasets = has.split(" ").map((kind) => ({ kind }));
+  expect(kindsToUse(offered.split(" "), datasets).join(" ")).toBe(used);
+});

@@ -12,9 +12,15 @@ export interface Space {
   step: number;
   selected?: string;
   dark: boolean;
-  /** The world's name for the ground's second axis. */
+  /** The world's names for the ground's axes. */
+  across: string;
   ahead: string;
+  colourOf: (path: string) => string;
 }
+
+export type World = Pick<Overview, "paths" | "low" | "high" | "step_s" | "cameras" | "metric"> & {
+  up: Overview["up"] | "x";
+};
 
 type Project = ReturnType<typeof projector>;
 const TAIL_STEPS = 30;
@@ -28,16 +34,20 @@ export function pathColour(path: string): string {
 /** Short enough to stand beside a flock. */
 export const pathLabel = (path: string) => path.replace(/^path ?(?=\d)/, "");
 
-/** A world whose y points down, turned so that its third axis points up, as is drawn here. */
-export function upright(overview: Overview, lines: Line[]) {
-  if (overview.up === "z") return { ...overview, lines, ahead: "y" };
-  const turn = ([x, y, z]: Point): [number, number, number] => [x, z, -y];
+/** A world whose y points down or whose x points up, turned so that its third axis points up, as is drawn here. */
+export function upright(overview: World, lines: Line[]) {
+  if (overview.up === "z") return { ...overview, lines, across: "x", ahead: "y" };
+  const onX = overview.up === "x";
+  const turn = ([x, y, z]: Point): [number, number, number] => (onX ? [y, z, x] : [x, z, -y]);
   return {
     ...overview,
     low: turn(overview.low),
     high: turn(overview.high),
     cameras: overview.cameras.map((one) => ({ ...one, position: turn(one.position), corners: one.corners.map(turn) })),
-    lines: lines.map((line) => ({ ...line, y: line.z, z: line.y.map((y) => -y) })),
+    lines: lines.map((line) =>
+      onX ? { ...line, x: line.y, y: line.z, z: line.x } : { ...line, y: line.z, z: line.y.map((y) => -y) },
+    ),
+    across: onX ? "y" : "x",
     ahead: "z",
   };
 }
@@ -86,6 +96,7 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
     context.stroke();
   }
 
+  const named: number[][] = [];
   function mark(point: Point, name: string, colour: string, radius: number) {
     const at = project(point);
     if (!at) return;
@@ -96,7 +107,11 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
     context.fillStyle = ink;
     const cramped = at[0] + 7 + context.measureText(name).width > context.canvas.clientWidth;
     context.textAlign = cramped ? "right" : "left";
-    context.fillText(name, at[0] + (cramped ? 0 : 7), at[1] - 8);
+    const taken = named.some(
+      ([x, y]) => Math.abs(x - at[0]) < context.measureText(name).width && Math.abs(y - at[1]) < 12,
+    );
+    context.fillText(name, at[0] + (cramped ? 0 : 7), at[1] + (taken ? 18 : -8));
+    if (radius && !taken) named.push(at);
   }
 
   const plumb = (point: Point, colour: string) => stroke([point, [point[0], point[1], low[2]]], colour, 0.35);
@@ -108,7 +123,7 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
   const ground = (x: number, y: number) => [x, y, low[2]];
   const grid = [...xs.map((x) => ys.map((y) => ground(x, y))), ...ys.map((y) => xs.map((x) => ground(x, y)))];
   for (const line of grid) stroke(line, ink, 0.16);
-  mark(ground(xs.at(-1)!, ys[0]), "x", ink, 0);
+  mark(ground(xs.at(-1)!, ys[0]), space.across, ink, 0);
   mark(ground(xs[0], ys.at(-1)!), space.ahead, ink, 0);
 
   for (const { name, position, corners } of cameras) {
@@ -119,7 +134,7 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
   }
 
   for (const line of lines) {
-    const [colour, chosen] = [pathColour(line.path), line.path === selected];
+    const [colour, chosen] = [space.colourOf(line.path), line.path === selected];
     const points = line.time_s.map((_, n) => pointOf(line, n));
     stroke(points, colour, chosen ? 1 : selected ? 0.45 : 0.85, chosen ? 2.2 : 1.5);
     const head = placeAt(line, time, step / 2);

@@ -44,7 +44,9 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
     open.map(({ input }) => input!),
     datasets,
   );
-  const preselected = (field: Field) => field.required || (open.includes(field) && used.includes(field.input!));
+  const displaced = (field: Field) => open.some(({ name, input }) => changed[name] && areRivals(input!, field.input!));
+  const preselected = (field: Field) =>
+    field.required || (open.includes(field) && used.includes(field.input!) && !displaced(field));
   const initials = fields.map((field) => [
     field.name,
     field.input && preselected(field) ? newest(field, datasets) : field.default,

@@ -21,6 +21,7 @@ import { PagedTable } from "../../components/RowsTable";
 import { mapLink, toAddress } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
 import { notebookCode } from "./fields";
+import { Replay } from "./Replay";
 
 interface Props {
   study: string;
@@ -114,6 +115,7 @@ export function ResultPage({ study, id, named }: Props) {
       {job.state === "failed" && <Alert color="red">{job.message}</Alert>}
       {job.state === "cancelled" && <Alert color="gray">{job.message || "It was cancelled."}</Alert>}
       {headline && <Text size="lg">{headline}</Text>}
+      {job.name === "leadership" && tables.series && <Replay study={study} job={job} />}
       <Notes notes={notes as string[]} />
       <SimpleGrid cols={{ base: 1, sm: Math.min(2, figures.length) }}>
         {figures.map((spec, n) => (

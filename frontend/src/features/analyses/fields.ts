@@ -3,8 +3,10 @@ import { type Field, fieldsOf } from "../../lib/fields";
 import { areRivals, VIDEO_KINDS } from "../../lib/inputs";
 import { connectCode, python } from "../../lib/notebook";
 
-export const isAboutVideo = (analysis: Analysis) =>
-  fieldsOf(analysis).some(({ input }) => input && VIDEO_KINDS.includes(input));
+export function isAboutVideo(analysis: Analysis): boolean {
+  const kinds = fieldsOf(analysis).flatMap(({ input }) => input ?? []);
+  return kinds.some((kind) => VIDEO_KINDS.includes(kind)) && !kinds.includes("tracks");
+}
 
 /** The optional inputs that the form offers openly: the plain ones, and any that can stand in for one of those. */
 export function openInputs(fields: Field[]): Field[] {

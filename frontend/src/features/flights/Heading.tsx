@@ -18,9 +18,10 @@ interface Props {
 }
 
 export function Heading({ subject, staged, onStaged }: Props) {
-  const { study, title, job, stereo, cameras, corrections } = subject;
+  const { study, title, job, paths, stereo, cameras, corrections } = subject;
   const recording = cameras.at(0)?.recording;
-  const correcting = useCanEdit() && recording && !staged;
+  const canEdit = useCanEdit();
+  const correcting = canEdit && recording && !staged;
   const [, go] = useLocation();
   const again = useMutation({
     mutationFn: () => startAnalysis(study, job!.name, job!.parameters),
@@ -60,6 +61,17 @@ export function Heading({ subject, staged, onStaged }: Props) {
         <Anchor component={Link} size="sm" flex="none" href={`~/studies/${study}/analyses/results/${job.id}`}>
           Tables and figures
         </Anchor>
+      )}
+      {canEdit && paths && !staged && (
+        <Button
+          size="xs"
+          flex="none"
+          variant="default"
+          component={Link}
+          href={`~/studies/${study}/analyses/leadership#${toAddress({ paths })}`}
+        >
+          Who leads?
+        </Button>
       )}
       {correcting && (
         <>

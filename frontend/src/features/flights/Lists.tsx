@@ -8,12 +8,12 @@ import type { JobDetail, StoredCorrection } from "../../api/types";
 import { Notes } from "../../components/DatasetFacts";
 import { Pending } from "../../components/Page";
 import { RowButton } from "../../components/RowButton";
-import { count } from "../../lib/format";
+import { count, formatSeconds } from "../../lib/format";
 import { pathColour, pathLabel } from "../../render/space";
 import { stopFollowing } from "./following";
 import { doubtsQuery, undo } from "./queries";
 import { pauseAt, type Subject, useReview } from "./state";
-import { formatSeconds, toCommon } from "./timing";
+import { toCommon } from "./timing";
 import { strokesOf } from "./tools";
 
 const MOST_STROKES = 200;

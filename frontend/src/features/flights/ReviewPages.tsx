@@ -62,6 +62,7 @@ export function ResultReview({ study, id }: Props) {
       title={titleOf(sources)}
       job={job}
       review={reviewOfResult(study, id)}
+      paths={datasets.data.find(({ job_id, paths }) => paths && job_id === id)?.id}
       cameras={cameras}
       stereo={job.name === STEREO && cameras.length ? job.parameters : undefined}
     />
@@ -99,7 +100,7 @@ export function DatasetReview({ study, id }: Props) {
     );
   if (dataset?.recording) return <Loaded study={study} title={dataset.name} cameras={camerasOf(dataset)} />;
   if (dataset?.paths)
-    return <Loaded study={study} title={dataset.name} review={reviewOfPaths(study, id)} cameras={[]} />;
+    return <Loaded study={study} title={dataset.name} review={reviewOfPaths(study, id)} paths={id} cameras={[]} />;
   return (
     <Nothing
       title="There are no such paths or videos"

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 
+import { formatSeconds } from "../../lib/format";
 import { blankTapes, tapesAsCsv } from "./tapes";
-import { fastest, formatSeconds, isFilming, nearestFrame, stepFrom, toCommon } from "./timing";
+import { fastest, isFilming, nearestFrame, stepFrom, toCommon } from "./timing";
 import { applyTool, changedSince, cornersOf, marksIn, strokesOf } from "./tools";
 
 const slow = { name: "a", fps: 30, duration_s: 10 };

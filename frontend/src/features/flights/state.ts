@@ -13,6 +13,8 @@ export interface Subject {
   /** The address of the routes for its paths. */
   review?: string;
   overview?: Overview;
+  /** The dataset that holds its paths. */
+  paths?: string;
   /** The parameters of `stereo-flights`, if these are a stereo pair's videos. */
   stereo?: Record<string, unknown>;
   cameras: Camera[];
@@ -46,7 +48,8 @@ export const resetReview = () =>
   useReview.setState(({ stretch }) => ({ ...useReview.getInitialState(), stretch }), true);
 
 /** In seconds, on the first camera's clock. */
-export const { useClock, seek, step, toggle, advance } = createClock();
+export const clock = createClock();
+export const { useClock, seek, step, toggle, advance } = clock;
 
 export function pauseAt(time: number) {
   useClock.setState({ direction: 0 });

@@ -43,10 +43,3 @@ export function fastest(cameras: Camera[], time: number): Camera | undefined {
   const filming = cameras.filter((camera) => isFilming(camera, time));
   return filming.find(({ fps }) => filming.every((other) => other.fps < 1.01 * fps));
 }
-
-/** 1:02:03.250, or 2:03.250 */
-export function formatSeconds(seconds: number): string {
-  const ms = Math.round(1000 * Math.abs(seconds));
-  const [hours, rest] = [Math.floor(ms / 3_600_000), new Date(ms % 3_600_000).toISOString().slice(14, 23)];
-  return (seconds < 0 && ms ? "−" : "") + (hours ? `${hours}:${rest}` : rest.replace(/^0/, ""));
-}

@@ -1,5 +1,3 @@
-import "uplot/dist/uPlot.min.css";
-
 import { Text } from "@mantine/core";
 import { useElementSize } from "@mantine/hooks";
 import { useQuery } from "@tanstack/react-query";
@@ -8,6 +6,7 @@ import uPlot from "uplot";
 
 import { fetchColumns } from "../../api/arrow";
 import type { TracksDataset } from "../../api/types";
+import { addCursor, axisLook } from "../../components/plotParts";
 import { formatNumber } from "../../lib/format";
 import { lastAtMost } from "../../lib/search";
 import { seek, useClock } from "./clock";
@@ -51,9 +50,7 @@ export function Plot({ model: { study, scene, zone }, dataset, animal, source, t
     if (!series || !width) return;
     const [first, last] = [Date.parse(start), Date.parse(end)];
     const shift = aligned ? first : 0;
-    const ink = dark ? "#b8b8b8" : "#495057";
-    const faint = { stroke: dark ? "#ffffff14" : "#00000012", width: 1 };
-    const axis = { stroke: ink, font: "10px system-ui, sans-serif", grid: faint, ticks: { show: false } };
+    const axis = axisLook(dark);
     const plot = new uPlot(
       {
         width,
@@ -99,15 +96,11 @@ export function Plot({ model: { study, scene, zone }, dataset, animal, source, t
       [series.time, Array.from(series.value, (value) => (Number.isNaN(value) ? null : value))],
       holder.current!,
     );
-    const cursor = plot.over.appendChild(Object.assign(document.createElement("div"), { className: "plot-cursor" }));
-    plot.over.onpointerdown = plot.over.onpointermove = (event) => {
-      if (event.buttons) seek(Math.round(plot.posToVal(event.offsetX, "x") / 1000) * 1000 - shift);
-    };
+    const moveCursor = addCursor(plot, (time) => seek(Math.round(time / 1000) * 1000 - shift));
     const show = (clock: { time: number }) => {
       const time = clock.time + shift;
       const inside = time >= first && time <= last;
-      cursor.hidden = !inside;
-      cursor.style.left = `${(100 * (time - first)) / (last - first || 1)}%`;
+      moveCursor(inside ? (time - first) / (last - first || 1) : undefined);
       // The value at the last fix. A series that was thinned to its extremes cannot say it.
       const value =
         inside && whole && time <= series.time.at(-1)! ? series.value[lastAtMost(series.time, time + 0.25)] : NaN;
