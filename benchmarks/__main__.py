@@ -20,6 +20,7 @@ NAMES = (
     "stereo",
     "stereo_trackers",
     "stereo_real",
+    "leading",
     "starting",
 )
 

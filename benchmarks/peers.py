@@ -56,5 +56,17 @@ def variance(fixes: str) -> dict[str, float]:
     return {"seconds": min(seconds), "mean": float(values.mean())}
 
 
+def entropy(series: str, ours: str) -> dict[str, float]:
+    import numpy as np
+    import pyinform
+
+    pairs, seconds = list(zip(*np.load(series), strict=True)), []
+    for _ in range(3):
+        start = time.perf_counter()
+        bits = [pyinform.transfer_entropy(source, target, k=1) for source, target in pairs]
+        seconds.append(time.perf_counter() - start)
+    return {"rate": len(pairs) / min(seconds), "difference": float(np.abs(bits - np.load(ours)).max())}
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

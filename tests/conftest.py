@@ -6,6 +6,7 @@ import pytest
 from harness.deployment import REUSE, Deployment
 from harness.services import missing, running_services
 from tests.helpers import unavailable, write
+from tests.running import run  # noqa: F401 (a fixture)
 from wingtrace.environment.convert import read_grid
 from wingtrace.trajectory.read import read_tracks
 

@@ -35,14 +35,16 @@ def folder(tmp_path, monkeypatch):
 )
 def test_a_result_or_a_message(tmp_path, capsys, name, tracks):
     TRACKS[tracks].write_csv("birds.csv")
-    more = {"annotate": ["grids=wind.nc"], "inside": ["shapes=area.geojson"]}.get(name, [])
+    groups = ["alone=false", "within_m=1e6"]
+    more = {"annotate": ["grids=wind.nc"], "inside": ["shapes=area.geojson"], "leadership": groups}.get(name, [])
     status = main(["run", name, "tracks=birds.csv", *more, "--out", "out"])
     if status:
         assert tracks in ("one animal", "one fix", "never moves"), capsys.readouterr().err
         assert (status, len(capsys.readouterr().err.splitlines())) == (2, 1)
         return
     summary = json.loads((tmp_path / "out/summary.json").read_text(), parse_constant=pytest.fail)
-    assert {path.stem for path in tmp_path.glob("out/*.csv")} == set(catalogue()[name].tables) - {"samples"}
+    optional = {"samples", "modalities", "comparisons", "maps"}
+    assert {path.stem for path in tmp_path.glob("out/*.csv")} == set(catalogue()[name].tables) - optional
     if tracks == "one animal has one fix" and name in ("trips", "stays", "ranges", "compare"):
         assert summary["skipped"] == ["鳥"]
 

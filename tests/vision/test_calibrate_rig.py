@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 from scipy.spatial.distance import pdist
 
-from tests.vision.conftest import Refused
+from tests.running import Refused
 from wingtrace.demo.cave import Scene
 from wingtrace.vision.files.lenses import lenses_json
 from wingtrace.vision.lens import Lens

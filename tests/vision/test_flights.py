@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from tests.helpers import write
-from tests.vision.conftest import Refused
+from tests.running import Refused
 from wingtrace.demo.cave import Scene
 
 SCENES = {

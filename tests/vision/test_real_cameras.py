@@ -9,7 +9,7 @@ from pytest import approx
 from scipy.spatial.distance import pdist
 
 from tests.helpers import shared, write
-from tests.vision.conftest import Refused
+from tests.running import Refused
 from tests.vision.test_flights import assert_good, inputs
 from wingtrace.files import sha256
 from wingtrace.tables.sources import local_sources

@@ -1,8 +1,9 @@
 import re
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cache
 from itertools import islice
 
+import av
 import cv2
 import numpy as np
 import polars as pl
@@ -10,7 +11,8 @@ import pytest
 from pytest import approx
 
 from tests.helpers import shared, write
-from tests.vision.conftest import Refused
+from tests.running import Refused
+from wingtrace.demo.cave_flyers import Flyer, bat_shape
 from wingtrace.demo.cave_video import write_video
 from wingtrace.demo.chamber import Chamber
 
@@ -170,3 +172,67 @@ def test_corrections(run, chamber, tmp_path):
 def test_stages_that_cannot_go_together_are_named(run, chamber):
     with pytest.raises(Refused, match="needs the scene flow"):
         run("stereo-flights", **inputs(chamber()), body="motion", flow="none")
+
+
+def staged(folder, flyers, **settings):
+    """A chamber with these flyers: each a path, when it starts and ends, and its grey."""
+
+    class Staged(Chamber):
+        flock = tuple(
+            Flyer(f"bat{n}", *when, path, grey, bat_shape(0.28), 9 + n) for n, (path, when, grey) in enumerate(flyers)
+        )
+
+    return inputs(Staged(**asdict(replace(SMALL, **settings))).write(folder))
+
+
+def test_a_dropped_frame_is_named(run, chamber, tmp_path):
+    dropped = refilmed(tmp_path / "right.mp4", lambda film: (one for n, one in enumerate(film) if n != 70))
+    with pytest.raises(Refused, match=r"fall out of step at about 1\.[0-3] s"):
+        run("stereo-flights", **inputs(chamber()) | {"right": dropped})
+
+
+def test_a_level_flight_cannot_set_the_clocks(run, tmp_path):
+    def level(times):
+        return np.column_stack([3 + 0 * times, 2.5 - 2.5 * times, 1.2 + 0 * times])
+
+    class Gliding(Chamber):
+        flock = (Flyer("bat", 0, 9, level, 62, bat_shape(0.28)[:3]),)
+
+    files = inputs(Gliding(**asdict(replace(SMALL, late_s=0.05))).write(tmp_path))
+    with pytest.raises(Refused, match="too straight or too briefly"):
+        run("stereo-flights", **files)
+    result = run("stereo-flights", **files, offset_s=0.05)
+    assert result.summary["offset_s"] == 0.05 and result["paths"]["z"].median() == approx(3, abs=0.05)
+
+
+def test_one_that_leaves_the_picture_is_not_the_next_that_comes_in(run, tmp_path):
+    def out(times):
+        return np.column_stack([3 + 0 * times, -3.5 * times, 1.2 + 0.1 * np.sin(6 * times)])
+
+    def back(times):
+        return out(1.6 - times) + np.array([0.3, 0, 0.1])
+
+    files = staged(tmp_path, [(out, (0, 0.8), 62), (back, (0.8, 1.7), 62)], frames=100)
+    assert len(run("stereo-flights", **files, sync="none")["flights"]) == 2
+
+
+def test_a_dark_bat_s_shadow_is_left_out(run, tmp_path):
+    bat, lamp = SMALL.flock[0].path, np.array([-2, 0.2, 0.8])
+
+    def shadow(times):
+        return lamp + (bat(times) - lamp) * 7.5 / (bat(times) - lamp)[:, :1]
+
+    result = run("stereo-flights", **staged(tmp_path, [(bat, (0, 9), 30), (shadow, (0, 9), 50)], wall_grey=(100, 140)))
+    assert len(result["flights"]) == 1 and result["paths"]["z"].max() < 5
+    assert "shadows of others: 1" in " ".join(result.summary["notes"])
+
+
+def test_the_specks_of_compression_are_no_animals(run, chamber, tmp_path):
+    empty = replace(SMALL, bats=0, noise=2.5, wall_grey=(26, 34), frames=200)
+    for camera in empty.rig:
+        with av.open(str(tmp_path / f"{camera.name}.mp4"), "w") as file:
+            video = file.add_stream("libx264", camera.rate, {"crf": "20", "preset": "veryfast"}, width=640, height=360)
+            for picture in empty.pictures(camera):
+                file.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="gray")))
+            file.mux(video.encode())
+    assert run("stereo-flights", **inputs(tmp_path) | {"calibration": chamber() / "stereo.yml"}).summary["paths"] == 0

@@ -40,7 +40,7 @@ def flights_result(
         "median_speed_ms": paths["speed_ms"].median(),
         "doubts": len(found.doubts),
     }
-    headline = f"No animal was seen by two of the {len(rig.cameras)} cameras."
+    headline = f"No animal was seen by {'both' if len(rig.cameras) == 2 else f'two of the {len(rig.cameras)}'} cameras."
     if len(flights):
         speed, error = paths.select(pl.median("speed_ms"), 100 * pl.median("error_m")).row(0)
         headline = (

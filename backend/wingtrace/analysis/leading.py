@@ -13,12 +13,13 @@ from wingtrace.analysis.contract import Result
 from wingtrace.analysis.figures import count
 from wingtrace.analysis.leading_default import by_default
 from wingtrace.analysis.leading_thesis import by_thesis
-from wingtrace.arrays import SECOND, bounds_of, from_micros
+from wingtrace.arrays import SECOND, Floats, bounds_of, from_micros
 from wingtrace.errors import InputError, listed
 from wingtrace.interaction import thesis
 from wingtrace.interaction.network import heading_delay, network, ranks
 from wingtrace.interaction.pairs import Pair, Rule
 from wingtrace.interaction.party import Party
+from wingtrace.interaction.records import Record
 from wingtrace.interaction.series import MEASURES, measure
 from wingtrace.trajectory.paths import Paths
 from wingtrace.vision.paths import FlightPaths
@@ -47,9 +48,10 @@ def run_leadership(parameters: LeadershipParameters, context: Context) -> Result
     )
     shown = _shown(party, parameters.show_pair)
     found = by_thesis(party, parameters, shown) if is_thesis else by_default(party, parameters, shown, context.progress)
+    motions = thesis.Smoothed(party).motions() if is_thesis else party.motions
     pairs = _pairs_table(party, found.tables["pairs"])
     edges = network(pairs)
-    tables = {"pairs": pairs, "network": edges, "ranks": ranks(pairs, edges), "series": _series_table(party)}
+    tables = {"pairs": pairs, "network": edges, "ranks": ranks(pairs, edges), "series": _series_table(party, motions)}
     in_groups = tables["ranks"]["pairs"].max() != 1 and not any(pair.front.group == pair.name for pair in party.pairs)
     notes = [f"{count(n, 'possible pair')} left out, as they {reason}." for reason, n in party.removed.items()]
     if in_groups:
@@ -121,12 +123,12 @@ def _pairs_table(party: Party, evidence: pl.DataFrame) -> pl.DataFrame:
     return table.select(*first, leader.alias("leader"), *_EVIDENCE, pl.exclude(*first, *_EVIDENCE, "front_leads"))
 
 
-def _series_table(party: Party) -> pl.DataFrame:
+def _series_table(party: Party, motions: dict[Record, Floats]) -> pl.DataFrame:
     parts = []
     for pair in party.pairs:
         for role, record in (("front", pair.front), ("rear", pair.rear)):
             ticks = np.flatnonzero(pair.window(record, max(round(3 * pair.delay), 60)) & record.seen)
-            motion = party.motions[record][ticks]
+            motion = motions[record][ticks]
             columns = {"pair": pair.name, "path": record.name, "role": role}
             numbers = {"time_s": party.start_s + (record.first + ticks) * party.tick_s}
             numbers |= dict(zip("xyz", motion[:, 0].T, strict=False))

@@ -10,15 +10,16 @@ from wingtrace.analysis.catalogue.leadership import LeadershipParameters
 from wingtrace.analysis.contract import Result
 from wingtrace.analysis.figures import count
 from wingtrace.errors import listed
-from wingtrace.interaction.following import Flow
+from wingtrace.interaction.evidence import Flow
 from wingtrace.interaction.party import Party
 from wingtrace.interaction.series import MEASURES, measure
-from wingtrace.interaction.verdict import LEVEL, Settings, Verdict, effect, judge
+from wingtrace.interaction.verdict import LEVEL, Settings, Verdict, judge
 
 _NULLS = {
     "place": "Each animal was set against other pairs' animals at the same places, after taking off what all do there. "
     "So a shared passage does not count as following.",
-    "repaired": "The pairs take different routes, so each animal was set against other pairs' animals at the same time "
+    "repaired": "The pairs take different routes, so each animal was set against other pairs' animals at the same "
+    "distance "
     "from their start. A bend or an obstacle that only one pair met would count as following.",
     "shifted": "No other pairs take the same route, so each animal was set against its partner's own series, shifted "
     "in time. A trail or an obstacle that both met would count as following.",
@@ -33,7 +34,12 @@ _UNTESTABLE = {
 
 def by_default(party: Party, parameters: LeadershipParameters, shown: int, progress: Callable[[float], None]) -> Result:
     settings = Settings(
-        parameters.measure, parameters.estimator, parameters.longest_lag_s, parameters.open_space, parameters.seed
+        parameters.measure,
+        parameters.estimator,
+        parameters.longest_lag_s,
+        parameters.open_space,
+        parameters.seed,
+        bool(parameters.tracks),
     )
     verdict, pair, name = judge(party, settings, progress), party.pairs[shown], parameters.measure or "turning"
     both = {
@@ -59,10 +65,10 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
     for prefix, flow in (("", forward), ("reverse_", backward)):
         columns = {"te_bits": flow.bits, "p_value": flow.p, "lag_s": flow.lag * party.tick_s}
         evidence |= {prefix + column: pl.Series(values) for column, values in columns.items()}
-    bits, low, high = effect(forward)
+    bits, low, high = forward.effect
     scale = verdict.scales.reaches.index(forward.reach)
     summary = {"p_value": forward.p_value, "te_bits": bits, "low_bits": low, "high_bits": high}
-    summary |= {"reverse_p_value": backward.p_value, "reverse_te_bits": effect(backward)[0]}
+    summary |= {"reverse_p_value": backward.p_value, "reverse_te_bits": backward.effect[0]}
     summary |= {"window_s": 2 * forward.reach * party.tick_s, "step_s": verdict.scales.steps[scale] * party.tick_s}
     names = [one.name for one in party.pairs]
     return Result(
@@ -80,7 +86,7 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
 
 def _headline(verdict: Verdict, forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
     def said(flow: Flow) -> str:
-        bits, low, high = effect(flow)
+        bits, low, high = flow.effect
         return (
             f"{bits:.2f} bits a step above chance (95% interval {low:.2f} to {high:.2f}, "
             f"{figures.p_text(flow.p_value)})"
@@ -93,7 +99,7 @@ def _headline(verdict: Verdict, forward: Flow, backward: Flow, fronts: int, rear
         return f"In {pairs}, it is the front animals that follow the rear ones: {said(backward)}.{named}"
     if onward:
         return f"In {pairs}, the rear animals follow the front ones: {said(forward)}.{named}"
-    return f"{pairs} give no evidence that the rear animals follow the front ones: {said(forward)}.{named}"
+    return f"In {pairs}, there is no evidence that the rear animals follow the front ones: {said(forward)}.{named}"
 
 
 def _notes(verdict: Verdict, forward: Flow, names: list[str]) -> list[str]:

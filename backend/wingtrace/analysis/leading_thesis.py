@@ -72,7 +72,7 @@ def _pooled(counted: Counted, comparisons: pl.DataFrame) -> tuple[str, dict[str,
     if len(counted.pairs) < 4 or np.isnan(own):
         return f"No test is possible with {pairs}: pooling needs four to re-pair.", {"p_value": None}
     bits, p = own - float(drawn.mean()), float((1 + (drawn >= own - 1e-12).sum()) / (1 + len(drawn)))
-    low, high = bits - 1.96 * drawn.std(), bits + 1.96 * drawn.std()
+    low, high = bits - 1.96 * float(drawn.std()), bits + 1.96 * float(drawn.std())
     return (
         f"Pooled, {pairs} give {'evidence' if p < 0.05 else 'no evidence'} that the rear animals follow the front "
         f"ones: {bits:.2f} bits above re-paired animals (95% interval {low:.2f} to {high:.2f}, {figures.p_text(p)})."
@@ -105,7 +105,7 @@ def _figures(
     by_shift = pl.DataFrame(
         {"shift": shifts, "te_bits": [counted.entropy(pair.front, pair.rear, n) for n in shifts.tolist()]}
     )
-    others: list[Measure] = [name for name in ("tangential", "acceleration") if name != counting.measure]  # type: ignore[misc]
+    others: list[Measure] = [name for name in ("tangential", "acceleration") if name != counting.measure]
     sensitivity = [
         Counted(smoothed, replace(counting, bins=bins)).modalities().with_columns(bins=bins)
         for bins in range(max(counting.bins - 2, 2), counting.bins + 3)

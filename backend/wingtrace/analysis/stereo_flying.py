@@ -44,7 +44,7 @@ def run_stereo(parameters: StereoParameters, context: Context) -> Result:
     finish = Finish(parameters.smoothing, parameters.window_s, longest_fill_s=LONGEST_FILL_S)
     following = Following(parameters.longest_gap_s, parameters.shortest_s, parameters.wingspan_m, finish)
     views, lost = _views(parameters, context, setup, table, guess, dense=False)
-    cameras, notes = settle(views, setup.orders, _timing(parameters, heard, views, table), following)
+    cameras, notes = settle(views, setup.orders, _timing(parameters, setup, heard, views, table), following)
     if setup.stages.dense and not _alike(cameras, guess, views[0]):
         table = _searched(parameters, context, setup, cameras)
     views, lost = _views(parameters, context, setup, table, cameras, setup.stages.dense)
@@ -89,15 +89,17 @@ def _heard(parameters: StereoParameters, context: Context, setup: Setup) -> list
     return sync.offsets(*(sync.onsets(one["power"].to_numpy()) for one in context.map(listen, [0, 1])))
 
 
-def _timing(parameters: StereoParameters, heard: list[float], views: Sequence[View], table: pl.DataFrame) -> Timing:
-    if parameters.offset_s is not None or parameters.sync == "none":
+def _timing(
+    parameters: StereoParameters, setup: Setup, heard: list[float], views: Sequence[View], table: pl.DataFrame
+) -> Timing:
+    if _is_timed(parameters, setup):
         return Timing(lambda first, second: [[parameters.offset_s or 0]], exact=parameters.sync == "none")
     scenes = [
         table.filter(side=side).select("brightening", time_s=pl.col("frame") * view.step_s)
         for side, view in enumerate(views)
     ]
     lit = sync.offsets(*map(sync.flashes, views, scenes))
-    return Timing(lambda first, second: [heard, lit])
+    return Timing(lambda first, second: [heard, lit], heard=bool(heard or lit))
 
 
 def _searched(parameters: StereoParameters, context: Context, setup: Setup, cameras: Sequence[Camera]) -> pl.DataFrame:

@@ -26,12 +26,15 @@ class Link:
     at: Floats
     """For each of the target's ticks, the source's own tick that matches it if the lag is the pair's `lag`."""
     wraps: bool = False
+    by_place: Floats | None = None
+    """In place of `at` for the pair's own lag, which may drift."""
 
 
 @dataclass(frozen=True)
 class Design:
     """For some pairs, in one direction."""
 
+    null: Null
     targets: list[Record]
     lags: list[float]
     """By how many ticks each target reaches a place after its partner."""
@@ -49,6 +52,7 @@ class Design:
 class Planner:
     def __init__(self, pairs: Sequence[Pair], motions: dict[Record, Floats], rng: np.random.Generator) -> None:
         self._rng, lever_m = rng, float(np.median([pair.separation_m for pair in pairs]))
+        self._gone = cache(lambda one: np.nancumsum(np.linalg.norm(motions[one][:, 1], axis=1)))
         self._partners = {frozenset((pair.front.name, pair.rear.name, pair.front.group)) for pair in pairs}
         route = cache(lambda record: Route(motions[record], lever_m))
         self.passing = cache(lambda source, target: route(source).passing(route(target)))
@@ -59,25 +63,36 @@ class Planner:
         lags = [self.lag(pair, null) * (1 if forward else -1) for pair in pairs]
         if null == "shifted":
             links = [self._shifted(*each) for each in zip(sources, targets, lags, strict=True)]
-            draws = self._rng.integers(SHIFTS + 1, size=(DRAWS, len(pairs)))
-            return Design(list(targets), lags, links, np.zeros(len(pairs), int), draws)
+            draws: Ints = self._rng.integers(SHIFTS + 1, size=(DRAWS, len(pairs)))
+            return Design(null, list(targets), lags, links, np.zeros(len(pairs), int), draws)
         pool, links = [*sources, *spare], []
         for n, (partner, target, lag) in enumerate(zip(sources, targets, lags, strict=True)):
             by_time = np.arange(len(target.places)) + target.first - partner.first - lag
             options = {k: one for k, one in enumerate(pool) if k == n or self._is_stranger(one, target)}
             found = {
-                k: Link(one, self.passing(one, target) if null == "place" else by_time) for k, one in options.items()
+                k: Link(one, self.passing(one, target) if null == "place" else self._as_far(one, partner, by_time))
+                for k, one in options.items()
             }
             links.append({k: link for k, link in found.items() if np.isfinite(link.at).any()})
         allowed = np.array([[k in own and n in own for k in range(len(pool))] for n, own in enumerate(links)])
         draws = _assignments(allowed, self._rng.random((DRAWS, 2, len(pairs))))
-        return Design(list(targets), lags, links, np.arange(len(pairs)), draws)
+        return Design(null, list(targets), lags, links, np.arange(len(pairs)), draws)
 
     def lag(self, pair: Pair, null: Null) -> float:
         at = self.passing(pair.front, pair.rear) if null == "place" else np.full(1, np.nan)
         if np.isnan(at).all():
             return pair.behind_m / pair.speeds[1]
         return float(np.nanmedian(np.arange(len(at)) - at)) + pair.rear.first - pair.front.first
+
+    def _as_far(self, source: Record, partner: Record, ticks: Floats) -> Floats:
+        """When a source had gone as far from its start as the partner had at these ticks.
+
+        Beyond an end, time goes on.
+        """
+        inside = ticks.clip(0, len(partner.places) - 1)
+        far = np.interp(inside, np.arange(len(partner.places)), self._gone(partner))
+        at = np.interp(far, self._gone(source), np.arange(len(source.places)), right=np.nan) + ticks - inside
+        return ticks if source is partner else np.asarray(at)
 
     def _is_stranger(self, source: Record, target: Record) -> bool:
         both = frozenset((source.name, target.name, source.group))
@@ -88,7 +103,11 @@ class Planner:
         at = np.arange(len(target.places)) + target.first - source.first - lag
         at[(at < 0) | (at > len(source.places) - 1)] = np.nan
         turns = np.append(0, np.linspace(0.1, 0.9, SHIFTS)) * len(source.places)
-        return {k: Link(source, at + round(turn), wraps=k > 0) for k, turn in enumerate(turns)}
+        place = self.passing(source, target)
+        return {
+            k: Link(source, at + turn, k > 0, place + turn if np.isfinite(place).any() else None)
+            for k, turn in enumerate(turns.round())
+        }
 
 
 @kernel

@@ -79,7 +79,7 @@ def find_couples(records: Sequence[Record], rule: Rule, named: Sequence[str]) ->
         if rule.within_m:
             tests[f"are within {rule.within_m:g} m for fewer"] = together = _near(one, other, first, end, rule.within_m)
         if rule.alone and together.sum() > min(most, rule.frames - 1):
-            for third in (records[n] for n in np.flatnonzero((spans[:, 0] < end) & (spans[:, 1] > first))):
+            for third in (records[n] for n in np.flatnonzero((spans[:, 0] < end) & (spans[:, 1] > first)).tolist()):
                 for own in (one, other) if third not in (one, other) else ():
                     together = together & ~_near(own, third, first, end, rule.within_m)
             tests["have a third animal with them"] = together

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import polars as pl
 
 from wingtrace.arrays import Floats
@@ -19,7 +20,7 @@ _MOST_SPARE = 40
 class Party:
     pairs: list[Pair]
     spare: list[Record]
-    """The longest paths that are in no pair."""
+    """The longest paths that were there at other times than any pair."""
     removed: dict[str, int]
     motions: dict[Record, Floats]
     reach: int
@@ -41,7 +42,12 @@ class Party:
         recorded = on_one_clock(paths)
         couples, removed = find_couples(recorded.records, rule, named)
         members = dict.fromkeys(one for couple in couples for one in (couple.one, couple.other))
-        others = (one for one in recorded.records if one not in members and one.seen.sum() >= 20)
+        firsts, ends = np.array([(one.first, one.end) for one in members]).T
+        others = (
+            one
+            for one in recorded.records
+            if one.seen.sum() >= 20 and not ((firsts < one.end) & (ends > one.first)).any()
+        )
         spare = sorted(others, key=lambda one: -one.seen.sum())[:_MOST_SPARE]
         reach = quiet_reach(list(members)[:200]) if window_s is None else max(round(window_s / recorded.tick_s / 2), 2)
         if reach > LONGEST_REACH:

@@ -11,8 +11,8 @@ from wingtrace.interaction.nulls import Design, Link
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.signals import Scales
 
-_FEWEST_STEPS = 3
-_KRASKOV_POINTS = 500
+_FEWEST_STEPS = 4
+_KRASKOV_POINTS = 1000
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,10 @@ class Scorer:
                 for k, link in links.items():
                     source = self.series[scale][link.source]
                     _at_shifts(target, source, ticks, step, link.at, shifts, link.wraps, found[:, n, k, scale])
+                    if link.by_place is not None:
+                        _at_shifts(
+                            target, source, ticks, step, link.by_place, shifts[:1], link.wraps, found[:, n, k, scale]
+                        )
                 found[1, n, :, scale] *= max(step // 2, 1) / step
         found[0][~(found[1] >= _FEWEST_STEPS)] = np.nan
         return Scores(*found)
@@ -60,7 +64,8 @@ class Scorer:
         step, series = self.scales.steps[scale], self.series[scale]
         ticks = self._ticks(n, step, max(step, int(self.windows[n].sum()) // _KRASKOV_POINTS))
         shift = self.design.lags[n] - self.lags(n)[lag]
-        rows = _rows(series[self.design.targets[n]], series[link.source], ticks, step, link.at, shift, link.wraps)
+        at = link.at if lag or link.by_place is None else link.by_place
+        rows = _rows(series[self.design.targets[n]], series[link.source], ticks, step, at, shift, link.wraps)
         return kraskov(*rows, window=1) if len(rows[0]) > 30 else np.nan
 
     def _ticks(self, n: int, step: int, every: int) -> Ints:

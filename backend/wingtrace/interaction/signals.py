@@ -12,7 +12,7 @@ from wingtrace.interaction.pairs import Pair
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.series import LONGEST_REACH, Measure, local_motion, measure, sideways
 
-_LAGS = 8
+_LAG_RATIO = 1.5
 
 
 @dataclass(frozen=True)
@@ -24,17 +24,17 @@ class Scales:
 
     @classmethod
     def of(cls, pairs: Sequence[Pair], quiet: int, fixed: bool, longest_lag: float | None) -> Self:
-        """From the least smoothing that the noise allows, up to the pairs' own delay or a little more."""
-        delay, length = (
-            float(np.median([pair.delay for pair in pairs])),
-            np.median([pair.rear.seen.sum() for pair in pairs]),
-        )
+        """From the least smoothing that the noise allows, up to the time by which the rear ones are behind."""
+        delay = float(np.median([abs(pair.behind_m) / pair.speeds[1] for pair in pairs]))
+        length = np.median([pair.rear.seen.sum() for pair in pairs])
         widest = min(max(delay, 2.5 * quiet), length / 5, LONGEST_REACH)
         least = quiet if fixed else max(quiet, widest / 4)  # wingbeats and steps are no noise, but no steering either
         count = 1 if fixed else int(np.clip(np.log(widest / least) / np.log(1.5), 0, 2)) + 1
         reaches = np.geomspace(least, max(widest, least), count).round().astype(int).tolist()
         longest = longest_lag or min(max(2 * delay, 4 * reaches[-1]), length / 3)
-        return cls(reaches, np.unique(np.geomspace(max(longest / 12, 1), max(longest, 1), _LAGS).round()))
+        shortest = max(min(reaches[0] / 2, longest / 8), 1)
+        lags = np.geomspace(shortest, max(longest, 1), int(np.log(max(longest / shortest, 1)) / np.log(_LAG_RATIO)) + 2)
+        return cls(reaches, np.unique(lags.round()))
 
     @property
     def steps(self) -> list[int]:

@@ -53,6 +53,9 @@ class Smoothed:
         members = (one for pair in party.pairs for one in (pair.front, pair.rear))
         self._places = {one: local_motion(one.places, party.reach, order=1)[:, 0] for one in members}
 
+    def motions(self) -> dict[Record, Floats]:
+        return {one: spline_motion(places, np.arange(len(places)) + 0.0) for one, places in self._places.items()}
+
     def series(self, name: Measure, rate_hz: float, most_ticks: int | None = None) -> dict[Record, Series]:
         tick_s, found = self.party.tick_s, {}
         for record, places in self._places.items():
@@ -149,7 +152,7 @@ def _edges(series: Sequence[Floats], counting: Counting) -> Floats:
         raise InputError("The paths are too short, or too still, to have this measure.")
     if counting.binning == "adaptive":  # equally full, and few enough for about five samples in each joint cell
         bins = np.clip(round((len(values) / len(series) / 5) ** (1 / 3)), 2, counting.bins)
-        return np.quantile(values, np.linspace(0, 1, bins + 1))
+        return np.asarray(np.quantile(values, np.linspace(0, 1, bins + 1)))
     if counting.measure == "curvature":
         return np.logspace(-1.3, 0.4, counting.bins + 1)
     return np.asarray(values.mean() + 2.5 * values.std() * np.linspace(-1, 1, counting.bins + 1))
@@ -160,7 +163,7 @@ def compare(modalities: pl.DataFrame) -> tuple[float | None, pl.DataFrame]:
     from scipy import stats
 
     groups = {
-        name: rows for name in MODALITIES if len(rows := modalities.filter(modality=name)["te_bits"].to_numpy()) > 1
+        name: bits for name in MODALITIES if len(bits := modalities.filter(modality=name)["te_bits"].to_numpy()) > 1
     }
     rows: list[tuple[str, str, float, float, float, float]] = []
     anova = None

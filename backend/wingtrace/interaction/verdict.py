@@ -7,14 +7,14 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from scipy.special import stdtrit
 
-from wingtrace.arrays import Bools, Floats
-from wingtrace.interaction.following import Flow, flows, plan
+from wingtrace.arrays import Bools
+from wingtrace.interaction.evidence import Flow
+from wingtrace.interaction.following import flows, plan
 from wingtrace.interaction.nulls import Null, Planner
 from wingtrace.interaction.party import Party
 from wingtrace.interaction.routes import ground
-from wingtrace.interaction.series import Measure, local_motion
+from wingtrace.interaction.series import Measure, local_motion, unit
 from wingtrace.interaction.signals import Scales, steering
 
 LEVEL = 0.05
@@ -29,6 +29,8 @@ class Settings:
     longest_lag_s: float | None = None
     open_space: bool = False
     seed: int = 0
+    outdoors: bool = False
+    """Whether open ground is the likelier where nothing shows, as for GPS tracks."""
 
 
 @dataclass(frozen=True)
@@ -54,28 +56,16 @@ def judge(party: Party, settings: Settings, progress: Callable[[float], None] = 
     chosen = plan(pairs, party.spare, scales, planner)
     if chosen.null is None:
         return Verdict(scales, untestable="few")
-    records = list(party.motions)
+    records, scales = list(party.motions), chosen.scales
     series = [
         dict(zip(records, steering(records, one, settings.measure, party.up), strict=True)) for one in scales.reaches
     ]
-    forward, backward, estimator = flows(pairs, chosen, scales, series, planner, settings.estimator, progress)
+    forward, backward, estimator = flows(pairs, chosen, series, planner, settings.estimator, progress)
     if forward.p_value is None:
         return Verdict(scales, untestable="few")
-    if chosen.null == "shifted" and not settings.open_space and _could_be_the_route(party, forward):
+    if chosen.null == "shifted" and not settings.open_space and _could_be_the_route(party, forward, settings.outdoors):
         return Verdict(scales, untestable="route")
     return Verdict(scales, chosen.null, None, forward, backward, estimator)
-
-
-def effect(flow: Flow) -> tuple[float, float, float]:
-    """The mean entropy above the null, and its 95% interval: across the pairs, or for one or two from the null."""
-    known = np.isfinite(flow.bits)
-    bits, count = flow.bits[known], int(known.sum())
-    if count < 3:
-        half = 1.96 * np.linalg.norm(flow.spread[known]) / max(count, 1)
-    else:
-        half = stdtrit(count - 1, 1 - LEVEL / 2) * bits.std(ddof=1) / np.sqrt(count)
-    mean = float(bits.sum() / max(count, 1))
-    return mean, mean - float(half), mean + float(half)
 
 
 def _leads(flow: Flow, other: Flow) -> Bools:
@@ -83,10 +73,10 @@ def _leads(flow: Flow, other: Flow) -> Bools:
     p = np.nan_to_num(2 * flow.p, nan=1)
     passing = np.sort(p)[np.sort(p) <= LEVEL * np.arange(1, len(p) + 1) / len(p)]  # Benjamini and Hochberg
     limit = 2 * LEVEL if 2 * (flow.p_value or 1) <= LEVEL else passing.max(initial=0)
-    return np.asarray((p <= limit) & (flow.z - np.nan_to_num(other.z) > _PLAINLY_MORE))
+    return np.asarray((p <= limit) & (flow.z - np.nan_to_num(other.z) > _PLAINLY_MORE) & (flow.bits > 0))
 
 
-def _could_be_the_route(party: Party, forward: Flow) -> bool:
+def _could_be_the_route(party: Party, forward: Flow, outdoors: bool) -> bool:
     """Shifting in time breaks a shared route's likeness as it breaks following's, so it cannot tell the two apart.
 
     That matters only if the rear animals turn just where the front ones did, and nothing shows the ground to be open.
@@ -102,8 +92,10 @@ def _could_be_the_route(party: Party, forward: Flow) -> bool:
     starts = [one.first + 2**40 * int(outing) for one, outing in zip(members, which, strict=True)]
     reach_m, wait = _median([pair.separation_m for pair in pairs]), 4 * max(pair.delay for pair in pairs) + 20
     found = ground([party.motions[one] for one in members], starts, reach_m, wait)
-    return found == "channel" or (found == "unknown" and outings < 4)
+    # A passage leads somewhere, so animals that head every way in turn are in none.
+    onward = _median([np.linalg.norm(np.nanmean(unit(party.motions[one][:, 1]), axis=0)) for one in members]) > 0.5
+    return found == "channel" or (found == "unknown" and onward and outings < 4 and not outdoors)
 
 
-def _median(values: Sequence[float] | Floats) -> float:
-    return float(np.median(values))
+def _median(values: Sequence[float | np.floating]) -> float:
+    return float(np.median(np.array(values)))

@@ -24,7 +24,8 @@ def _own(flight: Flight) -> list[tuple[float, str, float]]:
     scene, times, found = flight.scene, flight.times, []
     for first, end in np.flatnonzero(np.diff(flight.views < 2, prepend=False, append=False)).reshape(-1, 2):
         if (lost := (end - first) * scene.tick_s) > 0.04:
-            found.append((times[first], f"Fewer than two cameras see it for {lost:.2f} s.", 0.3 + 2 * lost))
+            doubt = ", so it may be two animals" * bool(lost > 0.25)
+            found.append((times[first], f"Fewer than two cameras see it for {lost:.2f} s{doubt}.", 0.3 + 2 * lost))
     off = np.linalg.norm(flight.misses(), axis=1)
     if (share := off / scene.gate[flight.detections]).max() > 1:
         worst = flight.detections[share.argmax()]

@@ -48,6 +48,9 @@ def regrown(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
     if not flights:
         return []
     claims = []
+    # No third camera checks a narrow pair, so a speck or a smear that is on no line of its own would lead it astray.
+    free = scene.chained | scene.by_hand | (not scene.narrow)
+    free[np.concatenate([flight.detections for flight in flights])] = True
     trust = np.array([min((flight.views >= 2).sum() * scene.tick_s, 1) for flight in flights])
     for index, (view, camera) in enumerate(zip(scene.views, scene.cameras, strict=True)):
         rows = np.arange(scene.firsts[index], scene.firsts[index + 1])
@@ -65,7 +68,7 @@ def regrown(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
         slot, candidate = same_key_pairs(frames[frame], scene.frame[rows])
         off = np.linalg.norm(expected[slot] - scene.uv[rows[candidate]], axis=1)
         reach = 1.3 * scene.gate[rows[candidate]] * (1 + scene.by_hand[rows[candidate]]) + leeway[slot]
-        near = off < reach
+        near = (off < reach) & free[rows[candidate]]
         slot, candidate, off, reach = slot[near], candidate[near], off[near], reach[near]
         cost = off / reach + 4 * unseen[slot] - 1.5 * trust[which[slot]] - 2 * scene.by_hand[rows[candidate]]
         cost -= 0.15 * np.log(scene.radius[rows[candidate]]) + 0.3 * ~scene.lesser[rows[candidate]]

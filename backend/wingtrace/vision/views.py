@@ -30,16 +30,28 @@ class View:
 
     @classmethod
     def of(
-        cls, name: str, size: tuple[int, int], step_s: float, duration_s: float, table: pl.DataFrame, rotation: int = 0
+        cls,
+        name: str,
+        size: tuple[int, int],
+        step_s: float,
+        duration_s: float,
+        table: pl.DataFrame,
+        rotation: int = 0,
+        near: bool = False,
     ) -> Self:
-        """From a table with at least frame, time_s, u and v. Chains that do not go anywhere are unlinked again."""
+        """From a table with at least frame, time_s, u and v. Chains that do not go anywhere are unlinked again.
+
+        Animals `near` the camera cross its picture faster, and their lesser detections are linked too.
+        """
         defaults = {"centre_u": pl.col("u"), "centre_v": pl.col("v")} | {k: pl.lit(v) for k, v in _DEFAULTS.items()}
         filled = {k: pl.coalesce(k, v) if k in table.columns else v for k, v in defaults.items()}
         table = table.with_columns(**filled).cast({"frame": pl.Int64})
         table = table.with_columns(pl.col(pl.Float32).cast(pl.Float64)).sort("frame", maintain_order=True)
         view = cls(name, size, step_s, duration_s, table, rotation)
-        main, chain = view["lesser"] == 0, np.full(len(table), -1)
-        chain[main] = link(view["frame"][main], view.uv[main], view.radius[main], max(size) * min(0.2, 4 * step_s))
+        main, chain = (view["lesser"] == 0) | near, np.full(len(table), -1)
+        chain[main] = link(
+            view["frame"][main], view.uv[main], view.radius[main], max(size) * min(0.2, (10 if near else 4) * step_s)
+        )
         reach = pl.max_horizontal((pl.col(axis).max() - pl.col(axis).min()).over("chain") for axis in "uv")
         # Specks of noise line up by chance for a few frames.
         faint = (pl.col("contrast").mean().abs().over("chain") < _FAINT) & (pl.col("peak").max().over("chain") > 0)

@@ -55,7 +55,9 @@ class LeadershipParameters(Parameters):
         json_schema_extra=EXPERT,
     )
     estimator: Literal["auto", "gaussian", "kraskov"] = Field(
-        "auto", description="Default: Kraskov's for long series, and otherwise the Gaussian.", json_schema_extra=EXPERT
+        "auto",
+        description="Default: the Gaussian, with Kraskov's for the size of the effect in long series.",
+        json_schema_extra=EXPERT,
     )
     open_space: bool = Field(
         False,

@@ -7,6 +7,7 @@ out of step, which would falsify every depth, so each guess at the clocks is tri
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -21,10 +22,12 @@ from wingtrace.vision.rig import Camera
 from wingtrace.vision.stereo.candidates import Candidates, pair_bodies
 from wingtrace.vision.stereo.flights import Following, animals_in
 from wingtrace.vision.stereo.rectification import Rectified
+from wingtrace.vision.stereo.slips import Slips
 from wingtrace.vision.views import View
 
 _PLAIN_SHARE, _LEAST_SHARE = 0.7, 0.25
 _SURE_SLIP = 4
+_ODD_DOUBT, _WORST_DOUBT = 0.02, 0.08
 _WORST_SCATTER = 0.6
 """Of the rows, at the median and in the candidates' sigmas."""
 _ODD_TIP, _WORST_TIP, _WIDEST_TIP = 0.001, 0.004, 0.05
@@ -43,18 +46,11 @@ class _Trial:
     def merit(self) -> float:
         """A shared trigger is preferred unless the rows speak against it, and a small tip to a large one."""
         total = sum(one.merit.sum() for one in self.animals) * (0.8 if abs(self.tip) > _WORST_TIP else 1)
-        return float(total * (1 if not self.told else 1.1 if abs(self.slip) < _SURE_SLIP else 0.9))
+        return float(total and total * (1 if not self.told else 1.3 if abs(self.slips.slip) < _SURE_SLIP else 0.9))
 
-    @property
-    def slip(self) -> float:
-        """By how many standard errors the rows part when an animal climbs or sinks, as they do out of step."""
-        parts = [
-            (np.gradient(one.place[:, 1], one.time), one.rise, one.sigma[:, 2] * (1 + 9 * one.lesser))
-            for one in self.animals
-        ]
-        climb, rise, sigma = np.hstack([np.ones((3, 1)), *parts])
-        terms = (climb - np.average(climb, weights=sigma**-2)) / sigma * (rise / sigma).clip(-1, 1)
-        return float(terms.sum() / (np.linalg.norm(terms) + 1e-9))
+    @cached_property
+    def slips(self) -> Slips:
+        return Slips(self.animals)
 
     @property
     def scatter(self) -> np.ndarray:
@@ -66,10 +62,7 @@ def settle(
     views: Sequence[View], orders: Sequence[Sequence[Camera]], timing: Timing, following: Following
 ) -> tuple[list[Camera], list[str]]:
     """From the cameras as given and then swapped, to those of the views with their clocks; and notes."""
-    views = [view.linked_only(pl.col("lesser").mean().over("chain") < 0.5) for view in views]
-    moving = [
-        replace(view, table=view.table.filter(pl.col("chain") >= 0, pl.len().over("chain") >= 8)) for view in views
-    ]
+    moving = list(map(_moving, views))
     # Both see an animal in the same row, so it says nothing of their shutters.
     timing = replace(timing, readout_s=0)
     tried: list[_Trial] = []
@@ -79,24 +72,57 @@ def settle(
         plain = len(best.scatter) > _PLAIN_SHARE * min(len(view.table) for view in moving)
         if plain and abs(best.tip) < _WORST_TIP and np.median(best.scatter) < _WORST_SCATTER:
             break
-    chances, paired = min(view.table["frame"].n_unique() for view in moving), best.scatter
+    _check_rows(best, min(view.table["frame"].n_unique() for view in moving), timing)
+    notes = []
+    if best.animals and not timing.exact and best.slips.depth_doubt > _ODD_DOUBT:
+        if best.slips.depth_doubt > _WORST_DOUBT:
+            best = _as_told(tried, timing)
+        notes.append(
+            "The animals climb and sink too little to set the clocks well. The second video is taken to start at "
+            f"{best.cameras[1].clock.offset_s:.4f} s, and a millisecond's error there is "
+            f"{best.slips.harm / 10:.1f}% of depth."
+        )
+    if best.cameras[0].name != orders[0][0].name and best.animals:
+        notes.append("The videos were swapped: the one given as left is the calibration's right. It was taken as that.")
+    if best.animals and (when := best.slips.jump(views[0].step_s)) is not None:
+        raise InputError(
+            f"The videos fall out of step at about {when:.1f} s, as when a camera drops a frame. Use the time before "
+            "and the time after apart, with `end_s` and `start_s`."
+        )
+    return best.cameras, notes + _check_tip(best)
+
+
+def _moving(view: View) -> View:
+    """What travels, and does not only flicker or flap."""
+    reach = pl.max_horizontal((pl.col(axis).max() - pl.col(axis).min()).over("chain") for axis in "uv")
+    travels = (pl.col("chain") >= 0) & (pl.len().over("chain") >= 8) & (reach > view.size[0] / 50)
+    travels &= pl.col("lesser") == 0
+    return replace(view, table=view.table.filter(travels))
+
+
+def _check_rows(best: _Trial, chances: int, timing: Timing) -> None:
+    """`chances` are the frames in which each camera sees something move."""
+    paired = best.scatter
     if (chances > 60 and len(paired) < _LEAST_SHARE * chances) or (
         len(paired) > 30 and np.median(paired) > _WORST_SCATTER
     ):
         raise InputError(
             "Things move in both videos, but not in the same rows. The calibration is of another pair or another "
-            "resolution, or a camera was moved since, or the videos are of different moments. Calibrate again, or "
-            + ("use sync=auto." if timing.exact else "give `offset_s` if they start over 3 s apart.")
+            "resolution, a camera was moved since or drops frames, or the videos are of different moments. Calibrate "
+            "again, or "
+            + ("use sync=auto." if timing.exact else "give `offset_s` if you know when the right one starts.")
         )
-    notes = []
-    if best.cameras[0].name != orders[0][0].name:
-        notes.append("The videos were swapped: the one given as left is the calibration's right. It was taken as that.")
-    if best.animals and len(paired) < 60 and not timing.exact:
-        notes.append(
-            "Too little moves to check the clocks, so the second video is taken to start at "
-            f"{best.cameras[1].clock.offset_s:.3f} s. If it does not, the depths are wrong."
+
+
+def _as_told(tried: Sequence[_Trial], timing: Timing) -> _Trial:
+    """Any offset fits a straight or level flight, each with another depth."""
+    told = max((one for one in tried if one.told), key=lambda one: one.merit)
+    if not (timing.heard and told.animals):
+        raise InputError(
+            "The animals fly too straight or too briefly to show whether the cameras are in step, and the depths hang "
+            "on that. Set sync=none if they share a trigger, or give `offset_s`."
         )
-    return best.cameras, notes + _check_tip(best)
+    return told
 
 
 def _trials(
@@ -107,17 +133,19 @@ def _trials(
     likeliest = time_saved_rig(views, known, replace(timing, exact=True))
     starts = [] if timing.exact else [likeliest]
     with suppress(InputError):
-        found = time_saved_rig(views, known, timing)
+        found = time_saved_rig(moving, known, timing)
         starts = [found, *starts[: int(_apart_s(found, likeliest) > tick_s / 2)]] if starts else []
     for cameras in starts:
         tip = 0.0
         for _ in range(2):
             more = _tip(moving, cameras, following)
-            cameras, tip = tune_clocks(views, _tipped(cameras, more), known, timing.freedom, tick_s), tip + more
+            cameras, tip = tune_clocks(moving, _tipped(cameras, more), known, timing.freedom, tick_s), tip + more
         yield _Trial(cameras, animals_in(views, cameras, following), tip, told=False)
-    cameras = likeliest if timing.exact else list(given)
-    cameras = _tipped(cameras, tip := _tip(moving, cameras, following))
-    yield _Trial(cameras, animals_in(views, cameras, following), tip, told=True)
+    # A sound or a flash may mislead about cameras that share a trigger.
+    also_in_step = not timing.exact and _apart_s(likeliest, given) > 0 and len(timing.suggest(0, 1)) > 1
+    for cameras in [likeliest] + [list(given)] * also_in_step:
+        cameras = _tipped(cameras, tip := _tip(moving, cameras, following))
+        yield _Trial(cameras, animals_in(views, cameras, following), tip, told=True)
 
 
 def _apart_s(cameras: Sequence[Camera], others: Sequence[Camera]) -> float:

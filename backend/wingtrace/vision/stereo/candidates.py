@@ -13,6 +13,8 @@ from wingtrace.vision.stereo.search import DRIFT
 from wingtrace.vision.views import View
 
 _LEAST_DISPARITY_PX = 2
+_NARROWEST = 0.025
+"""In wingspans. Two specks far apart in one row would make a tiny thing close by."""
 _FRAME_ROWS = 1e6
 """One number holds a frame and a row."""
 _ROW_SLACK = 0.0012
@@ -40,6 +42,8 @@ class Candidates:
     """About the log of the odds that it is an animal, from this frame alone."""
     lesser: Bools
     """Whether it may well be a wing or a shadow."""
+    smooth: Bools
+    """Whether each camera by itself sees it on a smooth line."""
 
     def __getitem__(self, rows: Bools | Ints) -> Self:
         return type(self)(*(getattr(self, one.name)[rows] for one in fields(self)))
@@ -80,11 +84,13 @@ def pair_bodies(views: Sequence[View], rectified: Rectified, wingspan_m: float, 
         (twin == right["twin"][b]) | told
     )
     fits &= (disparity > _LEAST_DISPARITY_PX) & (np.abs(wait) < 0.75 * right.step_s)
-    fits &= (left.radius[a] * rectified.baseline < wingspan_m / 2 * disparity) | told
+    width = 2 * np.maximum(left.radius[a], right.radius[b]) * rectified.baseline / (wingspan_m * disparity)
+    fits &= ((width < 1) & ((width > _NARROWEST) | (twin >= 0))) | told
     clarity, lesser = np.minimum(left["clarity"][a], right["clarity"][b]), (left["lesser"][a] + right["lesser"][b]) > 0
     unlike = sum(np.abs(np.log(left[size][a] / right[size][b])) for size in ("width", "height"))
     astray = np.abs(rise) / sigma
     merit = np.minimum(np.log(clarity / 4), 1.5) + 2 - 2.8 * astray**2 / (1 + astray) - unlike - lesser
+    smooth = (left["chain"][a] >= 0) & (right["chain"][b] >= 0)
     wander = np.maximum(left.wander[a], right.wander[b])
     return Candidates(
         frame=left["frame"][a],
@@ -96,4 +102,5 @@ def pair_bodies(views: Sequence[View], rectified: Rectified, wingspan_m: float, 
         rise=rise,
         merit=np.where(told, 6, merit),
         lesser=lesser & ~told,
+        smooth=smooth | told,
     )[fits]

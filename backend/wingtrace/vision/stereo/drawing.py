@@ -102,11 +102,12 @@ def _drawn(pair: Pair, rectified: Rectified, stages: Stages, stream: Stream) -> 
 
 
 def _enhanced(side: int, frame: Frame, rectified: Rectified) -> Shown:
-    grey = cv2.convertScaleAbs(rectified.cut(side, frame.seen.enhanced.denoised))
+    denoised = frame.seen.enhanced.denoised
+    grey = cv2.convertScaleAbs(rectified.cut(side, denoised), alpha=min(1, 140 / float(denoised.mean() + 1)))
     return Shown(
         stage=f"enhanced-{rectified.cameras[side].name}",
         title=f"Enhanced, {rectified.cameras[side].name}",
-        caption="After the power transform and denoising.",
+        caption="After the power transform and denoising; dimmed to be shown, if it is bright.",
         used=True,
         image=_url(as_jpeg(np.asarray(grey, np.uint8)), "jpeg"),
     )

@@ -14,6 +14,7 @@ from wingtrace.vision.scene import Flight, Scene
 from wingtrace.vision.stereo.candidates import Candidates, pair_bodies
 from wingtrace.vision.stereo.following import follow
 from wingtrace.vision.stereo.rectification import Rectified
+from wingtrace.vision.stereo.shadows import find_shadows
 from wingtrace.vision.tracking import encounters, regrown
 from wingtrace.vision.views import View
 
@@ -45,8 +46,16 @@ def reconstruct_pair(
     flights = _distinct([flight for rows in strings if (flight := scene.flight(rows))], following.wingspan_m)
     for _ in range(2):  # takes in what one camera alone sees, and what was placed by hand
         flights = regrown(scene, flights)
-    flights, lost = correct_flights(scene, _distinct(flights, following.wingspan_m), corrections)
-    return described(scene, flights, following.finish, lost, [])
+    flights = _distinct(flights, following.wingspan_m)
+    shadows = find_shadows(flights)
+    flights, lost = correct_flights(scene, [one for one in flights if one not in shadows], corrections)
+    notes = [f"Paths left out as the shadows of others: {len(shadows)}."] * bool(shadows)
+    moving = [(view["chain"] >= 0).sum() for view in views]
+    if not flights and max(moving) > max(100, 10 * min(moving)):
+        notes.append(
+            f"Things move in the {views[int(np.argmax(moving))].name} camera alone. Check the other's aim and light."
+        )
+    return described(scene, flights, following.finish, lost, notes)
 
 
 def _distinct(flights: list[Flight], wingspan_m: float) -> list[Flight]:

@@ -25,6 +25,8 @@ def pair_of(left: Recording, right: Recording | None, side_by_side: bool | None 
         )
     first, last = streams[0], streams[-1]
     if first.info.chapters[0].sha256 == last.info.chapters[0].sha256:
+        if right and side_by_side is None and first.info.width <= _SIDE_BY_SIDE * first.info.height:
+            raise InputError(f"`left` and `right` are the same video, {names[0]}. Give each camera's own.")
         if not (first.info.width > _SIDE_BY_SIDE * first.info.height if side_by_side is None else side_by_side):
             raise InputError(
                 f"There is only one video, {names[0]}, of {first.info.width} by {first.info.height}. Give the other "

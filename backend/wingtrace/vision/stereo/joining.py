@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.signal import find_peaks
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from wingtrace.arrays import Floats, Ints
+from wingtrace.arrays import Bools, Floats, Ints
 from wingtrace.vision.stereo.candidates import Candidates
 from wingtrace.vision.stereo.predictor import SWERVE_MS2
 from wingtrace.vision.stereo.rectification import Rectified
@@ -51,13 +51,14 @@ class Joiner:
     def __init__(self, found: Candidates, rectified: Rectified, longest_gap_s: float) -> None:
         disparity, self._time, self._longest_gap_s = found.place[:, 2], found.time, longest_gap_s
         self._points, self._merit, error = found.points(rectified), found.merit, found.sigma / disparity[:, None]
+        self._rectified = rectified
         self._variance = (self._points * error[:, 2:]) ** 2 + (rectified.baseline * error) ** 2 + _BOB_M**2
 
     def whole(self, strings: list[Ints]) -> list[Ints]:
         """The plainest joins come first, and make the ends longer and surer for the rest."""
         for worst in _WORST_JOINS:
             strings = self._joined([piece for string in strings for piece in self._cut_at_kinks(string)], worst)
-        return strings
+        return self._joined(strings, _WORST_JOINS[-1])
 
     def _cut_at_kinks(self, string: Ints) -> list[Ints]:
         if len(at := np.arange(3, len(string) - 2)) == 0:
@@ -98,7 +99,10 @@ class Joiner:
         one, other = _Ends(*tails[early].swapaxes(0, 1)[:, :, :, None]), _Ends(*heads[late].swapaxes(0, 1)[:, :, None])
         costs = sum(_mismatch(one, other)) + _TRIM_COST * (trims[early, :, None] + trims[late, None])
         costs = np.where((other.time > one.time).all(axis=-1), costs, np.inf).reshape(len(early), len(_TRIMS) ** 2)
-        possible = np.flatnonzero(costs.min(axis=1) < worst)
+        wait = np.minimum(starts[late] - stops[early], _END_S)[:, None]
+        in_view = self._in_view(tails[early, :, 0], stops[early, None] + wait)
+        in_view &= self._in_view(heads[late, :, 0], starts[late, None] - wait)
+        possible = np.flatnonzero((costs.min(axis=1) < worst) & (in_view | (wait[:, 0] < _END_S)))
         before = {}
         for link in possible[best_matching(early[possible], late[possible], worst - costs[possible].min(axis=1))]:
             a, b, (off_tail, off_head) = early[link], late[link], divmod(costs[link].argmin(), len(_TRIMS))
@@ -108,6 +112,12 @@ class Joiner:
         for index, piece in enumerate(pieces):
             chains[index] = [*chains.pop(before.get(index, -1), []), piece]
         return [self._one_in_a_frame(np.concatenate(chain)) for chain in chains.values()]
+
+    def _in_view(self, ends: Floats, time: Floats) -> Bools:
+        """What comes into the picture after an animal has left it may be any animal."""
+        end, rectified = _Ends(*ends.swapaxes(0, 1)), self._rectified
+        places = (end.place + end.velocity * (time - end.time)) @ rectified.axes + rectified.cameras[0].centre
+        return np.logical_or(*(camera.lens.shows(camera.project(places)) for camera in rectified.cameras))
 
     def _one_in_a_frame(self, string: Ints) -> Ints:
         string = string[np.argsort(-self._merit[string], kind="stable")]

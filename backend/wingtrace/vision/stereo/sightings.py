@@ -48,4 +48,6 @@ def view_of(
     own = pl.when("by_hand").then(0.7).otherwise(own)
     wander = pl.when("by_hand").then(0).otherwise(pl.col("wander") + 2 * size * pl.col("lesser"))
     table = table.with_columns(sigma=(own**2 + wander**2).sqrt(), wander=wander)
-    return View.of(name, (info.width, info.height), 1 / info.fps, info.duration_s, table, info.rotation), lost
+    return View.of(
+        name, (info.width, info.height), 1 / info.fps, info.duration_s, table, info.rotation, near=True
+    ), lost
