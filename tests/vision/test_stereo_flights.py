@@ -196,7 +196,7 @@ def test_a_level_flight_cannot_set_the_clocks(run, tmp_path):
         return np.column_stack([3 + 0 * times, 2.5 - 2.5 * times, 1.2 + 0 * times])
 
     class Gliding(Chamber):
-        flock = (Flyer("bat", 0, 9, level, 62, bat_shape(0.28)[:3]),)
+        flock = (Flyer("bat", 0, 9, level, 62, bat_shape(0.28)[1:2]),)
 
     files = inputs(Gliding(**asdict(replace(SMALL, late_s=0.05))).write(tmp_path))
     with pytest.raises(Refused, match="too straight or too briefly"):
