@@ -73,7 +73,7 @@ def test_a_rear_animal_can_lead(lead):
     result = lead(replace(FOLLOWING, copies="rear").paths(2))
     pairs = result["pairs"]
     assert (pairs["leader"] == pairs["rear"]).sum() >= 5 and not (pairs["leader"] == pairs["front"]).any()
-    assert "the front animals that follow" in result.headline
+    assert "the front animals follow the rear ones" in result.headline
 
 
 def test_units_axes_row_order_and_names_change_nothing(lead):
@@ -128,7 +128,25 @@ def test_the_network_of_a_flock_from_gps(lead):
     }
     expected = {("D", "B"): 0.4, ("D", "C"): 0.8, ("D", "A"): 1.4, ("B", "C"): 0.4, ("B", "A"): 1, ("C", "A"): 0.6}
     assert delays == approx(expected, abs=0.05) and result["ranks"]["path"].to_list() == list("DBCA")
+    assert result.headline.startswith("D heads the group: it leads 3 and follows 0.")
+    assert result["network"]["lag_s"].to_list() == approx(result["network"]["heading_delay_s"].to_list(), rel=0.35)
     assert result.summary["null"] == "shifted" and "shifted in time" in result.notes
+
+
+def test_animals_that_turn_at_the_same_moment_have_no_leader(lead):
+    result = lead(flock([0, 0, 0], 1500, spacing=(5, 3)), alone="false", open_space="true")
+    assert result["network"].is_empty() and result.summary["p_value"] > 0.05 and "at the same moment" in result.notes
+
+
+def test_smooth_flight_round_a_bend_at_the_pair_s_own_speed_is_not_following():
+    assert (p_values(Followers(bent=True, weave_m=0.02).paths, 20) < 0.05).sum() <= 3
+
+
+def test_a_slower_camera_s_path_is_no_row_of_gaps_and_the_longest_lag_holds(lead):
+    paths = FOLLOWING.paths(1)
+    result = lead(paths.filter(pl.col("path").str.ends_with("a") | (pl.int_range(pl.len()) % 6 == 0)))
+    assert result.summary["pairs"] == 10 and result.summary["p_value"] < 0.05
+    assert lead(paths, longest_lag_s=0.1)["pairs"]["lag_s"].max() <= 0.101
 
 
 def test_gaps_are_not_bridged_and_given_pairs_are_taken(lead):

@@ -236,3 +236,15 @@ def test_the_specks_of_compression_are_no_animals(run, chamber, tmp_path):
                 file.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="gray")))
             file.mux(video.encode())
     assert run("stereo-flights", **inputs(tmp_path) | {"calibration": chamber() / "stereo.yml"}).summary["paths"] == 0
+
+
+@pytest.mark.parametrize("method", ["auto", "ardakani"])
+def test_paths_go_on_from_one_stretch_of_a_long_video_to_the_next(run, chamber, monkeypatch, method):
+    monkeypatch.setattr("wingtrace.analysis.stereo_flying.STRETCH_FRAMES", 50)
+    scene = chamber(late_s=0.29)
+    assert_good(run("stereo-flights", **inputs(scene), method=method).score(scene, rigid=False), 3)
+
+
+def test_videos_that_share_no_time_say_so(run, chamber):
+    result = run("stereo-flights", **inputs(chamber()), offset_s=100, sync="none", end_s=1)
+    assert result.summary["paths"] == 0 and "They share no time" in " ".join(result.summary["notes"])

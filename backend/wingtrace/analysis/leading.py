@@ -54,7 +54,10 @@ def run_leadership(parameters: LeadershipParameters, context: Context) -> Result
     tables = {"pairs": pairs, "network": edges, "ranks": ranks(pairs, edges), "series": _series_table(party, motions)}
     in_groups = tables["ranks"]["pairs"].max() != 1 and not any(pair.front.group == pair.name for pair in party.pairs)
     notes = [f"{count(n, 'possible pair')} left out, as they {reason}." for reason, n in party.removed.items()]
-    if in_groups:
+    if in_groups and len(edges):
+        top = tables["ranks"].row(0, named=True)
+        lead = f"{top['path']} heads the group: it leads {top['leads']} and follows {top['follows']}. "
+        found = replace(found, headline=lead * (len(edges) > len(pairs) / 2) + found.headline)
         notes.append("Some animals are in several pairs. One that leads another may do so through a third.")
     return replace(
         found,

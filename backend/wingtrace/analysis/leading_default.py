@@ -17,7 +17,7 @@ from wingtrace.interaction.verdict import LEVEL, Settings, Verdict, judge
 
 _NULLS = {
     "place": "Each animal was set against other pairs' animals at the same places, after taking off what all do there. "
-    "So a shared passage does not count as following.",
+    "So a passage that all share does not count as following. One that differs from pair to pair would.",
     "repaired": "The pairs take different routes, so each animal was set against other pairs' animals at the same "
     "distance "
     "from their start. A bend or an obstacle that only one pair met would count as following.",
@@ -27,6 +27,7 @@ _NULLS = {
 _UNTESTABLE = {
     "few": "the paths are too short, or too few, to tell following from a shared route. Four pairs that take one "
     "route are the least, or one pair and twenty lone animals; and a pair by itself needs a record of some minutes.",
+    "short": "the paths do not turn, or are too short for this `window_s` or `estimator`.",
     "route": "the rear animals turn just where the front ones did, but so they would in a passage, and no others show "
     "what the place does. Add animals that took the same route, or set open_space=true if nothing shapes it.",
 }
@@ -86,20 +87,17 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
 
 def _headline(verdict: Verdict, forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
     def said(flow: Flow) -> str:
-        bits, low, high = flow.effect
-        return (
-            f"{bits:.2f} bits a step above chance (95% interval {low:.2f} to {high:.2f}, "
-            f"{figures.p_text(flow.p_value)})"
-        )
+        bits, low, high = (round(one, 2 if abs(flow.effect[0]) >= 0.05 else 3) + 0.0 for one in flow.effect)
+        return f"{bits:g} bits a step above chance (95% interval {low:g} to {high:g}, {figures.p_text(flow.p_value)})"
 
-    pairs = count(int(np.isfinite(forward.p).sum()), "pair")
-    onward, back = ((flow.p_value or 1) <= LEVEL for flow in (forward, backward))
-    named = f" The front one leads in {fronts} and the rear one in {rears}." * bool(fronts + rears)
-    if back and 2 * (backward.p_value or 1) <= LEVEL and np.nansum(backward.z) > np.nansum(forward.z):
-        return f"In {pairs}, it is the front animals that follow the rear ones: {said(backward)}.{named}"
-    if onward:
-        return f"In {pairs}, the rear animals follow the front ones: {said(forward)}.{named}"
-    return f"In {pairs}, there is no evidence that the rear animals follow the front ones: {said(forward)}.{named}"
+    tested = int(np.isfinite(forward.p).sum())
+    pairs = count(tested, "pair") + f" of {len(forward.p):,}" * (tested < len(forward.p))
+    follow = "the {} animal follows the {} one" if tested == 1 else "the {} animals follow the {} ones"
+    named = f" The front one leads in {fronts} and the rear one in {rears}." * bool(fronts + rears and tested > 1)
+    if 2 * (backward.p_value or 1) <= LEVEL and np.nansum(backward.z) > np.nansum(forward.z):
+        return f"In {pairs}, {follow.format('front', 'rear')}, against the usual order: {said(backward)}.{named}"
+    doubt = "there is no evidence that " * ((forward.p_value or 1) > LEVEL)
+    return f"In {pairs}, {doubt}{follow.format('rear', 'front')}: {said(forward)}.{named}"
 
 
 def _notes(verdict: Verdict, forward: Flow, names: list[str]) -> list[str]:
@@ -109,8 +107,13 @@ def _notes(verdict: Verdict, forward: Flow, names: list[str]) -> list[str]:
             f"Not tested, as too short or on no route that they share with each other and another pair: "
             f"{listed(untested)}."
         )
+    if forward.at_once.mean() > 0.5:
+        notes.append(
+            "Most pairs turn at the same moment, which shows no leader. They may heed a third thing, or react faster "
+            "than the positions come, or the cameras may shake."
+        )
     if verdict.null != "shifted" and len(names) - len(untested) < 8:
         notes.append("With so few short paths, only strong following shows, and seldom a single pair's leader.")
     if (forward.bits < 0).any():
-        notes.append("An entropy below zero is no more than chance gives: the estimate scatters about its null.")
+        notes.append("A pair's te_bits below zero is no more than chance gives: the estimate scatters about its null.")
     return notes

@@ -26,7 +26,7 @@ def by_thesis(party: Party, parameters: LeadershipParameters, shown: int) -> Res
     if counted.outside > 0.7:
         raise InputError(
             f"{counted.outside:.0%} of the curvature lies outside the thesis's bins, which are for bats and in metres. "
-            "Check the paths' unit, or set binning=adaptive."
+            "Set binning=adaptive for other animals; or check the paths' unit and `window_s`."
         )
     modalities = counted.modalities()
     anova, comparisons = compare(modalities)
@@ -55,9 +55,11 @@ def by_thesis(party: Party, parameters: LeadershipParameters, shown: int) -> Res
 def _tested(counted: Counted, comparisons: pl.DataFrame) -> tuple[str, dict[str, Any]]:
     pairs, rows = count(len(counted.pairs), "pair"), comparisons.filter(modality=DELAYED, against=SHUFFLED)
     if rows.is_empty():
-        return f"No test is possible with {pairs}: the shuffled controls need two with no animal in common.", {
-            "p_value": None
-        }
+        return (
+            f"No test is possible with {pairs}: it needs two with no animal in common, and ten samples of each at "
+            f"`rate_hz`.",
+            {"p_value": None},
+        )
     bits, low, high, p = rows.row(0)[2:]
     p = p if bits > 0 else 1.0
     return (

@@ -12,8 +12,11 @@ NEIGHBOURS = 4
 
 
 @kernel
-def partial_correlation(now: Floats, past: Floats, source: Floats) -> float:
-    """Between the target and the source, given the target's past. The components share their coefficients."""
+def correlations(now: Floats, past: Floats, source: Floats) -> tuple[float, float]:
+    """Between the target and the source: given the target's past, and plain.
+
+    The components share their coefficients.
+    """
     count = len(now)
     xx = xp = xs = pp = ps = ss = 0.0
     for c in range(now.shape[1]):
@@ -25,7 +28,9 @@ def partial_correlation(now: Floats, past: Floats, source: Floats) -> float:
             xx, xp, xs, pp, ps, ss = xx + x * x, xp + x * p, xs + x * s, pp + p * p, ps + p * s, ss + s * s
     pp += 1e-300
     spread = (xx - xp * xp / pp) * (ss - ps * ps / pp)
-    return (xs - xp * ps / pp) / np.sqrt(spread) if spread > 1e-12 * xx * ss else 0.0
+    if spread <= 1e-12 * xx * ss:
+        return 0.0, 0.0
+    return (xs - xp * ps / pp) / np.sqrt(spread), xs / np.sqrt(xx * ss)
 
 
 def gaussian_bits(correlation: Floats | float, components: int) -> Floats:
@@ -33,7 +38,7 @@ def gaussian_bits(correlation: Floats | float, components: int) -> Floats:
 
 
 def gaussian(now: Floats, past: Floats, source: Floats) -> float:
-    return float(gaussian_bits(partial_correlation(now, past, source), now.shape[1]))
+    return float(gaussian_bits(correlations(now, past, source)[0], now.shape[1]))
 
 
 def kraskov(now: Floats, past: Floats, source: Floats, window: int = 0, seed: int = 0) -> float:

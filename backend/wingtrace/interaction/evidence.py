@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import stdtrit
 
-from wingtrace.arrays import Floats, Ints
+from wingtrace.arrays import Bools, Floats, Ints
 from wingtrace.interaction.continuous import gaussian_bits
 from wingtrace.interaction.scoring import Scorer
 
@@ -34,7 +34,9 @@ class Flow:
     effect: tuple[float, float, float]
     """That of all the pairs, and its 95% interval."""
     lag: Floats
-    """In ticks: where the entropy is highest."""
+    """In ticks: where their turns are most alike. The entropy peaks sooner, as it favours fresh news."""
+    at_once: Bools
+    """Whether the two are most alike at the same moment."""
     reach: int
     profile: Floats
     """By lag: the pairs' mean entropy, and their stand-ins' mean and 95th percentile."""
@@ -48,6 +50,7 @@ class _Scored:
     n: int
     z: Floats
     correlation: Floats
+    plain: Floats
 
     @property
     def own(self) -> int:
@@ -63,25 +66,36 @@ class _Scored:
         components = self.scorer.series[0][self.scorer.design.targets[0]].shape[1]
         return np.asarray(np.sign(correlation) * gaussian_bits(correlation, components))
 
+    def error(self, scale: int, bits: float) -> float:
+        """By how much a Gaussian entropy of this size varies from one such record to the next."""
+        steps = self.scorer.windows[self.n].sum() / self.scorer.scales.reaches[scale]
+        return float(np.sqrt((1 - 4.0 ** -max(bits, 0)) / steps) / np.log(2))
+
     def best(self, merits: Floats, scale: int, kraskov: Kraskov) -> tuple[Floats, Floats, float]:
         """Each source's highest score, and its entropy at its best lag of this `scale`; and the partner's best lag."""
         known, merits = np.isfinite(merits).any(axis=(1, 2)), np.nan_to_num(merits, nan=-np.inf)
-        scales, lags = np.unravel_index(merits.reshape(len(merits), -1).argmax(axis=1), merits.shape[1:])
+        lags = merits[:, scale].argmax(axis=1)
         top, links = np.where(known, merits.max(axis=(1, 2)), np.nan), self.scorer.design.links[self.n]
-        bits = self.bits(self.correlation[np.arange(len(merits)), scale, merits[:, scale].argmax(axis=1)])
+        bits = self.bits(self.correlation[np.arange(len(merits)), scale, lags])
         if kraskov != "none":
             bits[:], every = np.nan, _SIZING_EVERY if kraskov == "size" and len(links) > 50 else 1
             for k in np.flatnonzero(known & (np.arange(len(merits)) % every == self.own % every)).tolist():
-                bits[k] = self.scorer.kraskov(self.n, links[k], scales[k], lags[k])
-        return bits if kraskov == "test" else top, bits, self.scorer.lags(self.n)[lags[self.own]]
+                bits[k] = self.scorer.kraskov(self.n, links[k], scale, lags[k])
+            # Kraskov's has no sign, and knows nothing of what moves both at once.
+            bits = np.where(self.correlation[np.arange(len(merits)), scale, lags] > 0, bits, np.minimum(bits, 0))
+        alike = np.nan_to_num(self.plain[self.own, scale], nan=-1).argmax()
+        return bits if kraskov == "test" else top, bits, self.scorer.lags(self.n)[alike]
 
 
 def weigh(scorers: Sequence[Scorer], order: Ints, kraskov: Kraskov, progress: Callable[[float], None]) -> Flow:
     """`order` puts the scorers' targets back in that of the pairs."""
-    scored = []
+    scored, at_once = [], []
     for scorer in scorers:
         scores = scorer.scores()
-        scored += [_Scored(scorer, n, _centred(z), scores.correlation[n]) for n, z in enumerate(scores.z)]
+        scored += [
+            _Scored(scorer, n, _centred(z), scores.correlation[n], scores.plain[n]) for n, z in enumerate(scores.z)
+        ]
+        at_once += scores.at_once[np.arange(len(scores.z)), scorer.design.own].tolist()
     scored, scales = [scored[n] for n in order], scorers[0].scales
     handicap = np.append(0, np.full(len(scales.lags), _OTHER_LAG))
     totals = sum(np.nan_to_num(one.z)[one.draws] for one in scored)
@@ -101,7 +115,8 @@ def weigh(scorers: Sequence[Scorer], order: Ints, kraskov: Kraskov, progress: Ca
     if kraskov == "none" and len(scored) > 2 and scorers[0].design.null != "shifted":
         effect = _at_one_lag(scored, scale, lag, np.quantile(statistic[1:], 0.975) + handicap[lag])
     else:
-        effect = _mean_of(bits, np.array([theirs.std() for theirs in usual]))
+        own = [one.error(scale, one_bits) for one, one_bits in zip(scored, bits, strict=True)]
+        effect = _mean_of(bits, np.hypot(own, [theirs.std() for theirs in usual]))
     drawn = np.nanmean([one.bits(one.correlation[:, scale])[one.draws] for one in scored], axis=0)
     return Flow(
         p_value=float((statistic >= statistic[0] - 1e-9).mean()) if np.isfinite(z).any() else None,
@@ -110,6 +125,7 @@ def weigh(scorers: Sequence[Scorer], order: Ints, kraskov: Kraskov, progress: Ca
         bits=bits,
         effect=effect,
         lag=np.array(lags) + 0 * z,
+        at_once=np.array(at_once)[order],
         reach=scales.reaches[scale],
         profile=np.array([drawn[0], np.nanmean(drawn[1:], axis=0), np.nanquantile(drawn[1:], 0.95, axis=0)]),
     )
@@ -138,7 +154,7 @@ def _at_one_lag(scored: Sequence[_Scored], scale: int, lag: int, errors: float) 
 
 
 def _mean_of(bits: Floats, spreads: Floats) -> tuple[float, float, float]:
-    """The interval is across the pairs, or for one or two from the spread of their stand-ins."""
+    """The interval is across the pairs, or for one or two from their own standard errors."""
     known = np.isfinite(bits)
     bits, count = bits[known], max(int(known.sum()), 1)
     half = 1.96 * np.linalg.norm(spreads[known]) / count

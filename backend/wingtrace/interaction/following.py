@@ -3,17 +3,18 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
-from wingtrace.arrays import Floats
 from wingtrace.interaction.evidence import Flow, Kraskov, weigh
 from wingtrace.interaction.nulls import Design, Null, Planner
 from wingtrace.interaction.pairs import Pair
+from wingtrace.interaction.passage import without_the_place
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.scoring import Scorer
-from wingtrace.interaction.signals import Scales
+from wingtrace.interaction.signals import Scales, Signal
 
 _BLOCK = 24
 """Pairs are re-paired among this many, so that the work grows no faster than their number."""
@@ -57,33 +58,10 @@ def plan(pairs: Sequence[Pair], spare: Sequence[Record], scales: Scales, planner
     return chosen if chosen.testable else Plan(None, scales, [], [])
 
 
-def without_the_place(series: dict[Record, Floats], planner: Planner) -> dict[Record, Floats]:
-    """Less what the other animals do at each place. Its partner counts as any other, which keeps the null exact."""
-    left = {}
-    for target, own in series.items():
-        others = [
-            (planner.passing(source, target), values) for source, values in series.items() if source is not target
-        ]
-        theirs = np.array(
-            [
-                values[np.nan_to_num(at).round().astype(int).clip(0, len(values) - 1)] + 0 * at[:, None]
-                for at, values in others
-            ]
-        )
-        known = np.isfinite(theirs).sum(axis=0)
-        usual = np.nansum(theirs, axis=0) / np.where(known >= 3, known, np.nan)
-        # By its lane and its speed, which partners share, an animal takes a bend harder, sooner or more abruptly.
-        slope = np.gradient(usual, axis=0)
-        terms = np.stack([usual, slope, np.gradient(slope, axis=0)], axis=-1)
-        fitted = np.isfinite(own + terms.sum(axis=-1))
-        left[target] = own - terms @ np.linalg.lstsq(terms[fitted], own[fitted])[0]
-    return left
-
-
 def flows(
     pairs: Sequence[Pair],
     chosen: Plan,
-    series: Sequence[dict[Record, Floats]],
+    signal: Signal,
     planner: Planner,
     estimator: Literal["auto", "gaussian", "kraskov"],
     progress: Callable[[float], None],
@@ -93,11 +71,12 @@ def flows(
     use: Kraskov = "test" if estimator == "kraskov" else "size" if estimator == "auto" and long else "none"
     scorers: tuple[list[Scorer], list[Scorer]] = [], []
     for block, designs in zip(chosen.blocks, chosen.designs, strict=True):
-        own = series
+        sources = (link.source for design in designs for links in design.links for link in links.values())
+        used = list(dict.fromkeys(chain(sources, *(design.targets for design in designs))))
         if chosen.null == "place":
-            used = dict.fromkeys(link.source for design in designs for links in design.links for link in links.values())
-            used |= dict.fromkeys(target for design in designs for target in design.targets)
-            own = [without_the_place({one: values[one] for one in used}, planner) for values in series]
+            own = without_the_place(used, chosen.scales.reaches, signal, planner)
+        else:
+            own = [dict(zip(used, signal(used, reach), strict=True)) for reach in chosen.scales.reaches]
         for way, design in enumerate(designs):
             windows = [
                 pairs[n].window(one, round(2 * pairs[n].delay)) for n, one in zip(block, design.targets, strict=True)

@@ -77,7 +77,9 @@ def find_couples(records: Sequence[Record], rule: Rule, named: Sequence[str]) ->
         together = _near(one, other, first, end, None)
         tests = {f"share fewer than {rule.frames} frames": together}
         if rule.within_m:
-            tests[f"are within {rule.within_m:g} m for fewer"] = together = _near(one, other, first, end, rule.within_m)
+            tests[f"are within {rule.within_m:g} m for too few frames"] = together = _near(
+                one, other, first, end, rule.within_m
+            )
         if rule.alone and together.sum() > min(most, rule.frames - 1):
             for third in (records[n] for n in np.flatnonzero((spans[:, 0] < end) & (spans[:, 1] > first)).tolist()):
                 for own in (one, other) if third not in (one, other) else ():
@@ -102,7 +104,7 @@ def _why_none(paths: int, removed: Counter[str], most: int, chosen: bool, rule: 
         return f"No two of the {paths:,} paths are there at the same time. Check that they are on one clock."
     reasons = ", and ".join(f"{count:,} {reason}" for reason, count in removed.items())
     remedy = "Check that both of a pair are on one clock." if chosen else "Lower `min_frames`, or give `pairs`."
-    remedy += " For groups, set alone=false." * rule.alone
+    remedy += " For groups, set alone=false; to let a far third animal be, give `within_m`." * rule.alone
     return f"No pair qualifies. Of {removed.total():,} possible, {reasons}. The best has {most} frames. {remedy}"
 
 

@@ -13,7 +13,7 @@ from wingtrace.arrays import Bools, Floats
 from wingtrace.errors import InputError
 
 _LONGEST_FILL = 5.5
-"""In ticks. A longer silence is a gap."""
+"""In ticks. A longer silence is a gap, unless the path always has fewer positions."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,8 @@ def _resampled(ticks: Floats, places: Floats) -> tuple[int, Floats]:
     ticks, once = np.unique(ticks, return_index=True)
     first, places = round(ticks[0]), places[once]
     out = np.full((round(ticks[-1]) - first + 1, places.shape[1]), np.nan)
-    for run in runs(np.diff(ticks) <= _LONGEST_FILL):
+    usual = np.median(np.diff(ticks)) if len(ticks) > 1 else 0
+    for run in runs(np.diff(ticks) <= max(_LONGEST_FILL, 2.5 * usual)):
         own, wanted = slice(run.start, run.stop + 1), np.arange(round(ticks[run.start]), round(ticks[run.stop]) + 1)
         out[wanted - first] = CubicSpline(ticks[own], places[own])(wanted)
     return first, out

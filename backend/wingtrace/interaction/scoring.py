@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from wingtrace.arrays import Bools, Floats, Ints, kernel
-from wingtrace.interaction.continuous import kraskov, partial_correlation
+from wingtrace.interaction.continuous import correlations, kraskov
 from wingtrace.interaction.nulls import Design, Link
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.signals import Scales
 
-_FEWEST_STEPS = 4
+_FEWEST_STEPS, _PLAINLY = 4, 1.5
 _KRASKOV_POINTS = 1000
 
 
@@ -20,6 +20,13 @@ class Scores:
     """By target, source, scale and lag; NaN where there is none. The first lag is that to the same place."""
 
     correlation: Floats
+    """Given the target's past.
+
+    It is at most 0 where the two are plainly more alike at the same moment than at that lag.
+    """
+    plain: Floats
+    at_once: Bools
+    """By target and source: whether that is so at every lag of some scale."""
     steps: Floats
     """About how many independent samples it rests on."""
 
@@ -39,14 +46,14 @@ class Scorer:
 
     def lags(self, target: int) -> Floats:
         own = self.design.lags[target]
-        return np.append(own if own >= 0.5 else np.nan, self.scales.lags)
+        return np.append(own if 0.5 <= own <= self.scales.limit else np.nan, self.scales.lags)
 
     def scores(self) -> Scores:
         design = self.design
-        shape = len(design.targets), max(max(own, default=0) for own in design.links) + 1, len(self.series)
-        found = np.full((2, *shape[:1], max(shape[1], shape[0]), shape[2], len(self.scales.lags) + 1), np.nan)
+        sources = max(len(design.targets), *(max(own, default=0) + 1 for own in design.links))
+        found = np.full((3, len(design.targets), sources, len(self.series), len(self.scales.lags) + 2), np.nan)
         for n, links in enumerate(design.links):
-            shifts = design.lags[n] - self.lags(n)
+            shifts = design.lags[n] - np.append(self.lags(n), 0)
             for scale, step in enumerate(self.scales.steps):
                 target, ticks = self.series[scale][design.targets[n]], self._ticks(n, step, max(step // 2, 1))
                 for k, link in links.items():
@@ -56,9 +63,15 @@ class Scorer:
                         _at_shifts(
                             target, source, ticks, step, link.by_place, shifts[:1], link.wraps, found[:, n, k, scale]
                         )
-                found[1, n, :, scale] *= max(step // 2, 1) / step
-        found[0][~(found[1] >= _FEWEST_STEPS)] = np.nan
-        return Scores(*found)
+                found[2, n, :, scale] *= max(step // 2, 1) / step
+        found[:2, ~(found[2] >= _FEWEST_STEPS)] = np.nan
+        (partial, plain, steps), (_, at_once, moments) = found[..., :-1], found[..., -1:]
+        # What moves both at once, such as a gust or a shaking camera, also makes each one's past foretell the other.
+        common = (at_once + (1 - at_once**2) / np.sqrt(moments) >= plain) & (
+            np.arctanh(at_once.clip(0, 0.999)) * np.sqrt(moments) > _PLAINLY
+        )
+        always = (common | np.isnan(plain)).all(axis=3) & common.any(axis=3)
+        return Scores(np.where(common, np.minimum(partial, 0), partial), plain, always.any(axis=2), steps)
 
     def kraskov(self, n: int, link: Link, scale: int, lag: int) -> float:
         step, series = self.scales.steps[scale], self.series[scale]
@@ -79,7 +92,8 @@ def _at_shifts(
     for n in range(len(shifts)):
         now, past, told = _rows(target, source, ticks, step, at, shifts[n], wraps)
         if len(now):
-            out[0, n], out[1, n] = partial_correlation(now, past, told), len(now)
+            out[0, n], out[1, n] = correlations(now, past, told)
+            out[2, n] = len(now)
 
 
 @kernel

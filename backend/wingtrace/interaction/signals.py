@@ -1,6 +1,6 @@
 """What the default measures entropy on: each animal's steering, at a few time scales that the data suggest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,6 +12,8 @@ from wingtrace.interaction.pairs import Pair
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.series import LONGEST_REACH, Measure, local_motion, measure, sideways
 
+Signal = Callable[[Sequence[Record], int], list[Floats]]
+"""From records and a reach of smoothing to their series, on one scale."""
 _LAG_RATIO = 1.5
 
 
@@ -21,6 +23,8 @@ class Scales:
 
     reaches: list[int]
     lags: Floats
+    limit: float
+    """Of any lag, if the user set one."""
 
     @classmethod
     def of(cls, pairs: Sequence[Pair], quiet: int, fixed: bool, longest_lag: float | None) -> Self:
@@ -34,7 +38,7 @@ class Scales:
         longest = longest_lag or min(max(2 * delay, 4 * reaches[-1]), length / 3)
         shortest = max(min(reaches[0] / 2, longest / 8), 1)
         lags = np.geomspace(shortest, max(longest, 1), int(np.log(max(longest / shortest, 1)) / np.log(_LAG_RATIO)) + 2)
-        return cls(reaches, np.unique(lags.round()))
+        return cls(reaches, np.unique(lags.round()), max(longest_lag or np.inf, 1))
 
     @property
     def steps(self) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -37,7 +38,7 @@ class Settings:
 class Verdict:
     scales: Scales
     null: Null | None = None
-    untestable: Literal["few", "route"] | None = None
+    untestable: Literal["few", "short", "route"] | None = None
     forward: Flow | None = None
     backward: Flow | None = None
     estimator: str | None = None
@@ -56,13 +57,10 @@ def judge(party: Party, settings: Settings, progress: Callable[[float], None] = 
     chosen = plan(pairs, party.spare, scales, planner)
     if chosen.null is None:
         return Verdict(scales, untestable="few")
-    records, scales = list(party.motions), chosen.scales
-    series = [
-        dict(zip(records, steering(records, one, settings.measure, party.up), strict=True)) for one in scales.reaches
-    ]
-    forward, backward, estimator = flows(pairs, chosen, series, planner, settings.estimator, progress)
+    scales, signal = chosen.scales, partial(steering, name=settings.measure, up=party.up)
+    forward, backward, estimator = flows(pairs, chosen, signal, planner, settings.estimator, progress)
     if forward.p_value is None:
-        return Verdict(scales, untestable="few")
+        return Verdict(scales, untestable="short")
     if chosen.null == "shifted" and not settings.open_space and _could_be_the_route(party, forward, settings.outdoors):
         return Verdict(scales, untestable="route")
     return Verdict(scales, chosen.null, None, forward, backward, estimator)
@@ -72,7 +70,7 @@ def _leads(flow: Flow, other: Flow) -> Bools:
     """Among many pairs some stand out by chance, so one counts only if all together do, or it survives that search."""
     p = np.nan_to_num(2 * flow.p, nan=1)
     passing = np.sort(p)[np.sort(p) <= LEVEL * np.arange(1, len(p) + 1) / len(p)]  # Benjamini and Hochberg
-    limit = 2 * LEVEL if 2 * (flow.p_value or 1) <= LEVEL else passing.max(initial=0)
+    limit = 2 * LEVEL if 2 * min(flow.p_value or 1, other.p_value or 1) <= LEVEL else passing.max(initial=0)
     return np.asarray((p <= limit) & (flow.z - np.nan_to_num(other.z) > _PLAINLY_MORE) & (flow.bits > 0))
 
 

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field, field_validator
 
 from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.video_parameters import EndS, LongestGapS, StartS
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
@@ -34,17 +35,8 @@ class FlightsParameters(Parameters):
         description="By hand, to a few frames: when each camera starts, in the order of their names: 0,4.5,1.",
         json_schema_extra=EXPERT,
     )
-    start_s: float = Field(
-        0,
-        ge=0,
-        le=1e7,
-        title="From (s)",
-        description="Leaves out what is earlier, on the first camera's clock.",
-        json_schema_extra=EXPERT,
-    )
-    end_s: float | None = Field(
-        None, gt=0, le=1e7, title="Until (s)", description="Leaves out what is later.", json_schema_extra=EXPERT
-    )
+    start_s: StartS = 0
+    end_s: EndS = None
     animals: Literal["auto", "bright", "dark", "both"] = Field(
         "auto", description="Whether they are brighter or darker than the scene.", json_schema_extra=EXPERT
     )
@@ -55,14 +47,7 @@ class FlightsParameters(Parameters):
         description="Higher finds fainter animals, and more noise. A change decodes the videos again.",
         json_schema_extra=EXPERT,
     )
-    longest_gap_s: float = Field(
-        0.6,
-        ge=0,
-        le=5,
-        title="Longest gap (s)",
-        description="An animal that is lost for longer starts a new path.",
-        json_schema_extra=EXPERT,
-    )
+    longest_gap_s: LongestGapS = 0.6
     shortest_s: float = Field(
         0.15,
         ge=0,

@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.video_parameters import EndS, LongestGapS, StartS
 from wingtrace.vision.stereo.stages import Body, Denoising, Flow, Matching, Size, Stages
 
 if TYPE_CHECKING:
@@ -42,12 +43,8 @@ class StereoParameters(Parameters):
     side_by_side: bool | None = Field(
         None, description="Whether a lone video holds both pictures. Default: by its shape.", json_schema_extra=EXPERT
     )
-    start_s: float = Field(
-        0, ge=0, le=1e7, title="From (s)", description="Leaves out what is earlier.", json_schema_extra=EXPERT
-    )
-    end_s: float | None = Field(
-        None, gt=0, le=1e7, title="Until (s)", description="Leaves out what is later.", json_schema_extra=EXPERT
-    )
+    start_s: StartS = 0
+    end_s: EndS = None
     show_s: float | None = Field(
         None,
         ge=0,
@@ -141,14 +138,7 @@ class StereoParameters(Parameters):
         "centroid. Default: by the method.",
         json_schema_extra=_STAGE,
     )
-    longest_gap_s: float = Field(
-        0.6,
-        ge=0,
-        le=5,
-        title="Longest gap (s)",
-        description="An animal that is lost for longer starts a new path.",
-        json_schema_extra=EXPERT,
-    )
+    longest_gap_s: LongestGapS = 0.6
     shortest_s: float = Field(
         0.25, ge=0, le=60, title="Shortest path (s)", description="Shorter ones are left out.", json_schema_extra=EXPERT
     )

@@ -85,7 +85,9 @@ class DenseStages:
         pictures = [self._matched(side, now[side], boxes[side]) for side in (0, 1)]
         off = [self._off(side, now[side], boxes[side]) for side in (0, 1)]
         if stages.disparity == "sgbm":
-            disparity = np.where(active, _semi_global(off, labels, shift), np.nan)
+            disparity, (y, x) = _semi_global(off, labels, shift), np.indices(active.shape)
+            matched = others[y, (left + x - np.nan_to_num(disparity)).round().astype(int).clip(0)]
+            disparity = np.where(active & (matched > 0), disparity, np.nan)
         else:
             found = propagate(
                 pictures[0],
