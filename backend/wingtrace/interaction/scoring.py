@@ -71,7 +71,9 @@ class Scorer:
             np.arctanh(at_once.clip(0, 0.999)) * np.sqrt(moments) > _PLAINLY
         )
         always = (common | np.isnan(plain)).all(axis=3) & common.any(axis=3)
-        return Scores(np.where(common, np.minimum(partial, 0), partial), plain, always.any(axis=2), steps)
+        return Scores(
+            np.asarray(np.where(common, np.minimum(partial, 0), partial), float), plain, always.any(axis=2), steps
+        )
 
     def kraskov(self, n: int, link: Link, scale: int, lag: int) -> float:
         step, series = self.scales.steps[scale], self.series[scale]

@@ -19,8 +19,9 @@ from wingtrace.interaction.series import Measure, local_motion, unit
 from wingtrace.interaction.signals import Scales, steering
 
 LEVEL = 0.05
-_PLAINLY_MORE = 1
-"""In the null's standard deviations: how far one direction must exceed the other."""
+_PLAINLY_MORE, _BEYOND_DOUBT = 1, 5
+"""In the null's standard deviations: how far one direction must exceed the other, and where a pair stands out
+further than its few stand-ins let its p-value say."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,12 @@ def _leads(flow: Flow, other: Flow) -> Bools:
     """Among many pairs some stand out by chance, so one counts only if all together do, or it survives that search."""
     p = np.nan_to_num(2 * flow.p, nan=1)
     passing = np.sort(p)[np.sort(p) <= LEVEL * np.arange(1, len(p) + 1) / len(p)]  # Benjamini and Hochberg
-    limit = 2 * LEVEL if 2 * min(flow.p_value or 1, other.p_value or 1) <= LEVEL else passing.max(initial=0)
-    return np.asarray((p <= limit) & (flow.z - np.nan_to_num(other.z) > _PLAINLY_MORE) & (flow.bits > 0))
+    limit = 2 * LEVEL if 2 * (flow.p_value or 1) <= LEVEL else passing.max(initial=0)
+    return np.asarray(
+        ((p <= limit) | ((p <= LEVEL) & (flow.z > _BEYOND_DOUBT)))
+        & (flow.z - np.nan_to_num(other.z) > _PLAINLY_MORE)
+        & (flow.bits > 0)
+    )
 
 
 def _could_be_the_route(party: Party, forward: Flow, outdoors: bool) -> bool:
