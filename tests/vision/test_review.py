@@ -55,6 +55,8 @@ class Counted:
 
     info = SimpleNamespace(width=10, height=10)
 
+    columns = None
+
     def __init__(self, name):
         self.stamps, self.seeks = name, 0
 
