@@ -63,6 +63,7 @@ test("a bad file names its fault, and cancelling leaves nothing", async ({ page 
   await page.getByText("Drop to add").dispatchEvent("drop", { dataTransfer: files });
   await expect(page.getByRole("alert")).toContainText("empty.csv: the file is empty");
   await page.getByRole("button", { name: "Cancel" }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
   await page.getByRole("link", { name: "Data" }).click();
   await expect(page.getByText("No data yet")).toBeVisible();
 });
