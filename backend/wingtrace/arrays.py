@@ -33,6 +33,19 @@ def kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
+def loose_kernel(function: _Function) -> _Function:
+    """A kernel whose sums may be taken in any order, so that dot products use the processor's vectors."""
+    import numba
+
+    options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    return cast(_Function, numba.njit(**options)(function))
+
+
+def runs(mask: Bools) -> Ints:
+    """A row for each run of true values: its start, and its end, which is not part of it."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
 def in_blocks(length: int, work: Callable[[slice], None]) -> None:
     """Share rows among the cores, in blocks whose temporary arrays stay in the processor's cache."""
     blocks = [slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)]

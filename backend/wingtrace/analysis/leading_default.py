@@ -73,7 +73,7 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
     summary |= {"window_s": 2 * forward.reach * party.tick_s, "step_s": verdict.scales.steps[scale] * party.tick_s}
     names = [one.name for one in party.pairs]
     return Result(
-        headline=_headline(verdict, forward, backward, int(front.sum()), int(rear.sum())),
+        headline=_headline(forward, backward, int(front.sum()), int(rear.sum())),
         summary=summary | {"null": verdict.null, "estimator": verdict.estimator},
         tables={"pairs": pl.DataFrame(evidence)},
         figures=[
@@ -85,7 +85,7 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
     )
 
 
-def _headline(verdict: Verdict, forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
+def _headline(forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
     def said(flow: Flow) -> str:
         bits, low, high = (round(one, 2 if abs(flow.effect[0]) >= 0.05 else 3) + 0.0 for one in flow.effect)
         return f"{bits:g} bits a step above chance (95% interval {low:g} to {high:g}, {figures.p_text(flow.p_value)})"

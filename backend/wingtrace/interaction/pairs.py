@@ -10,7 +10,7 @@ import numpy as np
 from wingtrace import limits
 from wingtrace.arrays import Bools, Floats
 from wingtrace.errors import InputError, listed
-from wingtrace.interaction.records import Record, runs
+from wingtrace.interaction.records import Record, stretches
 from wingtrace.interaction.series import unit
 
 _FEWEST_GIVEN = 12
@@ -56,7 +56,7 @@ class Pair:
     def window(self, record: Record, margin: int) -> Bools:
         """Which of a record's ticks are within `margin` of the time together."""
         inside = np.zeros(len(record.places), bool)
-        for run in runs(self.together):
+        for run in stretches(self.together):
             start, end = np.array([run.start - margin, run.stop + margin]) + self.first - record.first
             inside[max(start, 0) : max(end, 0)] = True
         return inside

@@ -9,7 +9,7 @@ import polars as pl
 from scipy.interpolate import CubicSpline
 
 from wingtrace import limits
-from wingtrace.arrays import Bools, Floats
+from wingtrace.arrays import Bools, Floats, runs
 from wingtrace.errors import InputError
 
 _LONGEST_FILL = 5.5
@@ -49,9 +49,8 @@ class Recorded:
     """The time of tick 0."""
 
 
-def runs(mask: Bools, shortest: int = 1) -> Iterator[slice]:
-    ends = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
-    return (slice(start, end) for start, end in ends if end - start >= shortest)
+def stretches(mask: Bools, shortest: int = 1) -> Iterator[slice]:
+    return (slice(start, end) for start, end in runs(mask).tolist() if end - start >= shortest)
 
 
 def on_one_clock(table: pl.DataFrame) -> Recorded:
@@ -87,7 +86,7 @@ def _resampled(ticks: Floats, places: Floats) -> tuple[int, Floats]:
     first, places = round(ticks[0]), places[once]
     out = np.full((round(ticks[-1]) - first + 1, places.shape[1]), np.nan)
     usual = np.median(np.diff(ticks)) if len(ticks) > 1 else 0
-    for run in runs(np.diff(ticks) <= max(_LONGEST_FILL, 2.5 * usual)):
+    for run in stretches(np.diff(ticks) <= max(_LONGEST_FILL, 2.5 * usual)):
         own, wanted = slice(run.start, run.stop + 1), np.arange(round(ticks[run.start]), round(ticks[run.stop]) + 1)
         out[wanted - first] = CubicSpline(ticks[own], places[own])(wanted)
     return first, out

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import CubicSpline
 
 from wingtrace.arrays import Floats
-from wingtrace.interaction.records import Record, runs
+from wingtrace.interaction.records import Record, stretches
 
 Measure = Literal["curvature", "tangential", "acceleration", "speed", "turning"]
 MEASURES: dict[Measure, str] = {
@@ -25,7 +25,7 @@ SHORTEST_REACH, LONGEST_REACH = 3, 150
 def local_motion(places: Floats, reach: int, order: int = 2) -> Floats:
     """Position, velocity and acceleration in ticks, by a polynomial with tricube weights out to `reach` ticks."""
     motion = np.full((len(places), 3, places.shape[1]), np.nan)
-    for run in runs(np.isfinite(places[:, 0]), 3):
+    for run in stretches(np.isfinite(places[:, 0]), 3):
         part, own = places[run] - places[run.start], motion[run]
         width = min(2 * reach + 1, len(part))
         fits, half = _fits(width, reach, order), width // 2
@@ -52,7 +52,7 @@ def _fits(width: int, reach: int, order: int) -> Floats:
 def spline_motion(places: Floats, ticks: Floats) -> Floats:
     """The thesis's: a cubic spline through the positions, and its derivatives, at these ticks."""
     motion = np.full((len(ticks), 3, places.shape[1]), np.nan)
-    for run in runs(np.isfinite(places[:, 0]), 4):
+    for run in stretches(np.isfinite(places[:, 0]), 4):
         spline = CubicSpline(np.arange(run.start, run.stop), places[run])
         inside = slice(*np.searchsorted(ticks, [run.start - 1e-6, run.stop - 1 + 1e-6]))
         motion[inside] = np.stack([spline(ticks[inside], order) for order in range(3)], axis=1)

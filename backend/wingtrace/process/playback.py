@@ -11,7 +11,7 @@ import polars as pl
 import polars.selectors as cs
 from pydantic import BaseModel
 
-from wingtrace.arrays import Bools, Bounds, Floats, Ints, from_micros, kernel
+from wingtrace.arrays import Bools, Bounds, Floats, Ints, from_micros, kernel, runs
 from wingtrace.errors import InputError
 from wingtrace.process.series import ColumnInfo, encode, thin_series
 from wingtrace.trajectory.deployments import LOGGED_AS
@@ -125,7 +125,7 @@ class Playback:
         for animal in animals:
             rows = self._rows(animal)
             inside = shapely.intersects_xy(area, lon.min() + (self.lon[rows] - lon.min()) % 360, self.lat[rows])
-            for first, end in np.flatnonzero(np.diff(inside, prepend=False, append=False)).reshape(-1, 2):
+            for first, end in runs(inside):
                 start, stop = map(from_micros, self.time[rows][[first, end - 1]])
                 stretches.append(Stretch(individual=self.names[animal], start=start, end=stop))
         return stretches

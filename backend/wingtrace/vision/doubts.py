@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from wingtrace.arrays import runs
 from wingtrace.vision.scene import Flight
 from wingtrace.vision.tracking import encounters
 
@@ -22,7 +23,7 @@ def find_doubts(flights: dict[str, Flight]) -> pl.DataFrame:
 
 def _own(flight: Flight) -> list[tuple[float, str, float]]:
     scene, times, found = flight.scene, flight.times, []
-    for first, end in np.flatnonzero(np.diff(flight.views < 2, prepend=False, append=False)).reshape(-1, 2):
+    for first, end in runs(flight.views < 2):
         if (lost := (end - first) * scene.tick_s) > 0.04:
             doubt = ", so it may be two animals" * bool(lost > 0.25)
             found.append((times[first], f"Fewer than two cameras see it for {lost:.2f} s{doubt}.", 0.3 + 2 * lost))
