@@ -12,7 +12,7 @@ from wingtrace.trajectory.kinematics import WGS84
 from wingtrace.trajectory.paths import Paths
 from wingtrace.trajectory.read import read_tracks
 from wingtrace.trajectory.resampling import gaps, resample
-from wingtrace.trajectory.stays import find_stays
+from wingtrace.trajectory.stays import slow_runs, stay_runs, stay_table
 from wingtrace.trajectory.trips import split_trips
 
 
@@ -93,6 +93,33 @@ def test_resampling_never_fills_a_gap():
 def test_resampling_across_the_date_line():
     lon, lat = resample(Paths(fixes_of([0, 1800], [179.9, -179.9], -44)), 15 * MINUTE, [])["lon", "lat"].row(1)
     assert (abs(lon), lat) == approx((180, -44.00004), abs=5e-6)
+
+
+def find_stays(paths, limit, minutes, find=stay_runs):
+    return stay_table(paths, find(paths, limit, minutes))
+
+
+def test_stays_are_those_of_the_plain_definition():
+    random = np.random.default_rng(0)
+    seconds = np.cumsum(random.choice([20, 60, 90, 3000], 3000, p=[0.3, 0.49, 0.2, 0.01]))
+    paths = Paths(fixes_of(seconds, 5, np.cumsum(random.normal(0, 0.0012, 3000))), 10)
+    expected, first = [], 0
+    while first < 3000:
+        ends = paths.breaks[first + 1 :] | (np.linalg.norm(paths.xyz[first + 1 :] - paths.xyz[first], axis=1) > 300)
+        last = first + np.append(ends, True).argmax()
+        if seconds[last] - seconds[first] >= 600:
+            expected.append((first, last))
+            first = last
+        first += 1
+    assert len(expected) > 30
+    assert list(zip(*stay_runs(paths, 300, 10)[:2], strict=True)) == expected
+
+
+def test_a_slow_drift_is_a_stay_by_speed_but_a_gap_is_not():
+    lat = np.cumsum([0, 0.02, *[0.001] * 12, 0.02, 0, 0.02])  # 1.8 m/s for twelve minutes, and later a still gap
+    paths = Paths(fixes_of(60 * np.array([*range(15), 200, 201]), 5, lat), 10)
+    assert find_stays(paths, 2.5, 10, slow_runs)["minutes", "fixes"].rows() == [(12, 13)]
+    assert find_stays(paths, 500, 10).is_empty()
 
 
 def test_a_gap_is_not_a_stay():

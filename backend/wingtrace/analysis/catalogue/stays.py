@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
@@ -9,9 +9,11 @@ if TYPE_CHECKING:
 
 
 class StaysParameters(TrackParameters):
+    method: Literal["radius", "speed"] = Field("radius", description="A stay keeps within a radius, or below a speed.")
     radius_m: float = Field(500, gt=0, title="Radius (m)", description="A stay keeps within this of its first fix.")
+    slow_ms: float = Field(2.5, gt=0, title="Slow below (m/s)", description="With method=speed, each step is slower.")
     min_minutes: float = Field(
-        30, gt=0, le=1e7, title="Least duration (minutes)", description="From its first fix to its last."
+        10, gt=0, le=1e7, title="Least duration (minutes)", description="From its first fix to its last."
     )
     max_gap_minutes: MaxGapMinutes = None
 
@@ -20,10 +22,11 @@ def run(parameters: StaysParameters, context: "Context") -> Result:
     from wingtrace.analysis.figures import count, histogram
     from wingtrace.process.shapes import Shapes
     from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.stays import find_stays
+    from wingtrace.trajectory.stays import slow_runs, stay_runs, stay_table
 
     paths = Paths(context.selected(parameters).fixes, parameters.max_gap_minutes)
-    stays = find_stays(paths, parameters.radius_m, parameters.min_minutes)
+    find, limit = (stay_runs, parameters.radius_m) if parameters.method == "radius" else (slow_runs, parameters.slow_ms)
+    stays = stay_table(paths, find(paths, limit, parameters.min_minutes))
     hours = float(stays["minutes"].sum()) / 60
     return Result(
         headline=f"{count(len(stays), 'stay')} by {count(stays['individual'].n_unique(), 'animal')}, {hours:,.1f} "
