@@ -1,7 +1,7 @@
 FROM python:3.11-slim-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/wingtrace && /opt/wingtrace/bin/pip install --no-cache-dir --constraint constraints.txt .
+RUN python -m venv /opt/wingtrace && /opt/wingtrace/bin/pip install --no-cache-dir --constraint constraints.txt ".[learn]"
 
 FROM python:3.11-slim-bookworm
 # rasterio's wheel needs libexpat.

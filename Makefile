@@ -78,7 +78,7 @@ wheel: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(PY) -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(PY) -m pip install --quiet --constraint constraints.txt --editable ".[dev,learn]"
 	$(STAMP) $@
 
 .peers/installed: benchmarks/peers.txt | .venv/installed

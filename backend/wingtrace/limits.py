@@ -32,6 +32,9 @@ WIDE_FILE_COLUMNS = 1_000_000
 BOARD_PHOTOS = 2_000
 VIDEO_PIXELS = 40_000_000
 
+CLASSIFIED_TRACKS = 5_000
+"""The labelled animals or trips that `classify` learns from."""
+
 PAIRS = 2_000
 PATH_TICKS = 20_000_000
 """The steps of all the paths that `leadership` takes, with those in their gaps."""

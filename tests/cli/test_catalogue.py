@@ -10,7 +10,7 @@ from wingtrace.analysis.catalogue import catalogue
 from wingtrace.cli.main import main
 from wingtrace.demo.simulate import simulate_birds
 
-BIRDS = simulate_birds().filter(pl.col("individual").str.contains("10[1-4]")).gather_every(3)
+BIRDS = simulate_birds().filter(pl.col("individual").str.contains("10[1-6]")).gather_every(3)
 TRACKS = {
     "ordinary": BIRDS,
     "across the date line": BIRDS.with_columns(lon=(pl.col("lon") + 222) % 360 - 180),
@@ -18,6 +18,14 @@ TRACKS = {
     "one fix": BIRDS.head(1),
     "one animal has one fix": pl.concat([BIRDS, BIRDS.head(1).with_columns(individual=pl.lit("鳥"))]),
     "never moves": BIRDS.with_columns(lon=1.0, lat=2.0),
+}
+MORE = {
+    "annotate": ["grids=wind.nc"],
+    "inside": ["shapes=area.geojson"],
+    "topics": ["topics=2", "method=nmf"],
+    "embed": ["dimensions=4", "window=2"],
+    "classify": ["folds=2", "repeats=1"],
+    "behaviour": ["label=behaviour", "where=time<2024-09-02"],
 }
 AREA = {"type": "Polygon", "coordinates": [[[130, 39], [140, 39], [140, 45], [130, 39]]]}
 
@@ -36,15 +44,15 @@ def folder(tmp_path, monkeypatch):
 def test_a_result_or_a_message(tmp_path, capsys, name, tracks):
     TRACKS[tracks].write_csv("birds.csv")
     groups = ["alone=false", "within_m=1e6"]
-    more = {"annotate": ["grids=wind.nc"], "inside": ["shapes=area.geojson"], "leadership": groups}.get(name, [])
+    more = (MORE | {"leadership": groups}).get(name, [])
     status = main(["run", name, "tracks=birds.csv", *more, "--out", "out"])
     if status:
         assert tracks in ("one animal", "one fix", "never moves"), capsys.readouterr().err
         assert (status, len(capsys.readouterr().err.splitlines())) == (2, 1)
         return
     summary = json.loads((tmp_path / "out/summary.json").read_text(), parse_constant=pytest.fail)
-    optional = {"samples", "modalities", "comparisons", "maps"}
-    assert {path.stem for path in tmp_path.glob("out/*.csv")} == set(catalogue()[name].tables) - optional
+    optional = {"samples", "modalities", "comparisons", "maps", "sweep", "predictions"}
+    assert {path.stem for path in tmp_path.glob("out/*.csv")} - optional == set(catalogue()[name].tables) - optional
     if tracks == "one animal has one fix" and name in ("trips", "stays", "ranges", "compare"):
         assert summary["skipped"] == ["鳥"]
 

@@ -15,6 +15,8 @@ from wingtrace.corrections import CORRECTED
 from wingtrace.environment.grid import Grid
 from wingtrace.errors import InputError, listed
 from wingtrace.files import atomic
+from wingtrace.saved_model import Model
+from wingtrace.trajectory.deployments import Deployment
 from wingtrace.trajectory.edits import Edits
 from wingtrace.trajectory.selection import by_animal, select
 from wingtrace.trajectory.sensors import Sensors
@@ -36,6 +38,8 @@ class Input:
     fingerprint: str
     originals: Mapping[str, Path] = field(default_factory=dict)
     """A recording's files, by their SHA-256."""
+    animals: Sequence[Deployment] = ()
+    """The rows of a table of animals."""
 
 
 def depends_on(*parameters: str) -> Callable[[Step], Step]:
@@ -115,6 +119,13 @@ class Context:
         from wingtrace.vision.recording import Recording
 
         return Recording.load(self.inputs[id].folder, self.inputs[id].originals)
+
+    def model(self, id: str, made_by: str) -> Model:
+        model = Model.load(self.inputs[id].folder)
+        if model.info.made_by != made_by:
+            raise InputError(f"`{model.info.made_by}` made '{self.inputs[id].name}'. Give a model of `{made_by}`.")
+        self.notes += [model.info.about, *model.info.notes]
+        return model
 
     def grids(self, ids: Sequence[str]) -> list[Grid]:
         grids = [Grid(self.inputs[id].folder) for id in dict.fromkeys(ids)]

@@ -27,6 +27,7 @@ Kind = Literal[
     "points",
     "rig",
     "paths",
+    "model",
 ]
 Figure = dict[str, Any]
 """A Vega-Lite specification that carries its own data."""
@@ -40,6 +41,11 @@ ShapesInput = Annotated[str, Field(json_schema_extra={"input": "shapes"})]
 def input_of(kind: Kind, expert: bool = False) -> dict[str, Any]:
     """The json_schema_extra of a field that names one dataset, and may be optional."""
     return {"input": kind} | (EXPERT if expert else {})
+
+
+def model_of(analysis: str, expert: bool = False) -> dict[str, Any]:
+    """The same for a model, which that analysis must have made."""
+    return input_of("model", expert) | {"made_by": analysis}
 
 
 # For a field's json_schema_extra. The browser folds an expert field away, and offers the tracks' columns for the

@@ -61,6 +61,12 @@ def bars(title: str, counts: Mapping[str, float], axis: str) -> list[Figure]:
     return [drawn] if counts else []
 
 
+def layered(base: Figure, *others: Figure) -> Figure:
+    """Figures drawn over each other, under the first one's title."""
+    layers = [{key: one[key] for key in ("data", "mark", "encoding")} for one in (base, *others)]
+    return {"title": base["title"], "height": base["height"], "layer": layers}
+
+
 def number(field: str, title: str, **more: object) -> dict[str, object]:
     return {"field": field, "type": "quantitative", "title": title, **more}
 
@@ -69,10 +75,10 @@ def category(field: str, **more: object) -> dict[str, object]:
     return {"field": field, "type": "nominal", "title": None, **more}
 
 
-def group_colour() -> dict[str, object]:
+def group_colour(field: str = "group") -> dict[str, object]:
     """Okabe and Ito's colours, which colour-blind readers can tell apart."""
     return category(
-        "group", scale={"range": ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999"]}
+        field, scale={"range": ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#999999"]}
     )
 
 

@@ -10,6 +10,7 @@ from wingtrace.analysis.context import fingerprint
 from wingtrace.analysis.contract import Kind, validated
 from wingtrace.analysis.reading_options import OPTIONS
 from wingtrace.files import sha256
+from wingtrace.saved_model import read_model
 from wingtrace.tables.sources import Source
 from wingtrace.trajectory.animal_table import read_animals
 from wingtrace.trajectory.read import read_sources
@@ -67,4 +68,6 @@ def import_dataset(
             from wingtrace.vision.files.paths import read_paths
 
             info = read_paths(sources, settings).save(folder)
+        case "model":
+            info = read_model(sources).save(folder)
     return info, fingerprint(hashes, settings.model_dump(exclude_none=True))

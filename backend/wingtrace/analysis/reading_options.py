@@ -29,6 +29,7 @@ OPTIONS: dict[Kind, type[BaseModel]] = {
     "points": PointOptions,
     "rig": RigOptions,
     "paths": PathOptions,
+    "model": NoOptions,
 }
 
 EDIT_FILES: dict[str, dict[str, str]] = {

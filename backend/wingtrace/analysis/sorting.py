@@ -10,6 +10,7 @@ from wingtrace.environment.netcdf_file import open_netcdf
 from wingtrace.environment.variables import partner_names
 from wingtrace.errors import InputError
 from wingtrace.process.shapes import SIDECARS, shape_format
+from wingtrace.saved_model import is_model
 from wingtrace.tables.delimited import first_rows
 from wingtrace.tables.names import AXIS_WORDS, axis_columns, axis_rank, bare, names_a_position
 from wingtrace.tables.numbers import to_float
@@ -43,6 +44,8 @@ def sort_sources(sources: Sequence[Source]) -> list[tuple[Kind, list[Source]]]:
 
 def _key(source: Source) -> _Key:
     try:
+        if is_model(source):
+            return "model", (str(source.path),)
         if source.is_netcdf():
             with open_netcdf(source) as dataset:
                 return "grid", tuple(sorted(variable.name for variable in gridded_variables(dataset)))

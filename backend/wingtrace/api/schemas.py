@@ -11,6 +11,7 @@ from wingtrace.analysis.contract import Kind
 from wingtrace.environment.grid import GridInfo
 from wingtrace.process.shapes import ShapesInfo
 from wingtrace.projection.layers import Layer
+from wingtrace.saved_model import ModelInfo
 from wingtrace.store.models import JobKind, JobState, User
 from wingtrace.store.outputs import JobOutput
 from wingtrace.store.room import quota_gb, used_bytes
@@ -92,6 +93,7 @@ class DatasetOut(Stored):
     points: PointsInfo | None = None
     rig: Rig | None = None
     paths: PathsInfo | None = None
+    model: ModelInfo | None = None
     edits: str = ""
     """Changes whenever an edit changes these tracks, labels aside."""
     layers: list[Layer] = []

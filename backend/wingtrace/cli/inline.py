@@ -48,9 +48,11 @@ def run_inline(
             kind = parameters.input_kinds()[key]
             own = without_edit_files(kind, options.get(key, {}))
             with _answerable(key):
-                _, fingerprint = import_dataset(kind, unpack(files, scratch), own, scratch / key, report)
+                info, fingerprint = import_dataset(kind, unpack(files, scratch), own, scratch / key, report)
             originals = {sha256(file.path): file.path for file in files if kind == "recording"}
-            inputs[key] = Input(", ".join(paths[key]), scratch / key, fingerprint, originals)
+            inputs[key] = Input(
+                ", ".join(paths[key]), scratch / key, fingerprint, originals, getattr(info, "deployments", ())
+            )
         bar.set_description(analysis.name, refresh=False)
         edits, notes = _edits(options.get("tracks", {}), scratch)
         for key, one in inputs.items():

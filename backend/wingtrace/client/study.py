@@ -86,6 +86,10 @@ class Study:
         """A table of path, time_s, x, y and z, or DLTdv's xyzpts. The options are fps and unit."""
         return self._upload("paths", files, name, options)
 
+    def upload_model(self, file: Files, *, name: str | None = None) -> Dataset:
+        """The file `model` of a result, from another study or from `wingtrace run`."""
+        return self._upload("model", file, name, {})
+
     def datasets(self) -> list[Dataset]:
         records = self._connection.get(f"{self._path}/datasets")
         return [Dataset(self._connection, self._path, record) for record in records if not record["draft"]]

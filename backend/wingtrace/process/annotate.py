@@ -33,6 +33,13 @@ class Annotation:
     notes: list[str]
 
 
+def annotated_columns(fixes: pl.DataFrame) -> list[str]:
+    """The columns that `annotate` has added, known by their status columns. The wind's direction is left out."""
+    sampled = [name for name in fixes.columns if f"{name}_status" in fixes.columns and fixes[name].dtype.is_float()]
+    of_wind = ("wind_east_ms", "wind_north_ms", "wind_speed_ms", "wind_support_ms", "crosswind_ms", "airspeed_ms")
+    return sampled + [name for name in of_wind if sampled and name in fixes.columns]
+
+
 def annotate(
     fixes: pl.DataFrame,
     grids: Sequence[Grid],

@@ -20,6 +20,7 @@ from wingtrace.store.models import Dataset, Job
 from wingtrace.store.outputs import JobOutput, TableShape
 from wingtrace.store.products import TABLES, Products, product_id
 from wingtrace.store.store import Store
+from wingtrace.trajectory.animal_table import AnimalsInfo
 from wingtrace.trajectory.edits import LABEL
 from wingtrace.trajectory.tracks import Tracks
 
@@ -30,8 +31,9 @@ def find_inputs(store: Store, session: Session, study_id: str, parameters: Param
         dataset = session.get(Dataset, id)
         if dataset is None or dataset.study_id != study_id or dataset.kind != kind:
             raise InputError(f"This study has no {kind} dataset '{id}'. Upload it, and give what the upload returns.")
+        animals = AnimalsInfo.model_validate(dataset.info).deployments if kind == "animals" else []
         inputs[id] = Input(
-            dataset.name, store.dataset_path(study_id, id), dataset.fingerprint, originals(store, dataset)
+            dataset.name, store.dataset_path(study_id, id), dataset.fingerprint, originals(store, dataset), animals
         )
     return inputs
 

@@ -21,6 +21,7 @@ from wingtrace.environment.grid import Grid, GridInfo
 from wingtrace.errors import InputError, reading
 from wingtrace.files import sha256
 from wingtrace.process.shapes import ShapesInfo
+from wingtrace.saved_model import Model, ModelInfo
 from wingtrace.store.archive import FORMAT, INDEX, Index, Member, PlainName
 from wingtrace.store.edits import check_animals
 from wingtrace.store.models import CorrectionRow, Dataset, DeploymentRow, File, Job, LabelRow, OverruleRow, Study
@@ -51,6 +52,7 @@ _INFOS: dict[str, type[BaseModel]] = {
     "points": PointsInfo,
     "rig": Rig,
     "paths": PathsInfo,
+    "model": ModelInfo,
 }
 _TABLES = {"sensors": "samples", "shapes": "shapes", "paths": "paths"}
 _LOADERS: dict[str, Callable[[Path], object]] = {
@@ -59,6 +61,7 @@ _LOADERS: dict[str, Callable[[Path], object]] = {
     "distances": Distances.load,
     "points": Points.load,
     "rig": Rig.load,
+    "model": Model.load,
 }
 _NAME: TypeAdapter[str] = TypeAdapter(PlainName)
 _DAMAGE = (

@@ -1,0 +1,58 @@
+"""The map on a result's page: marks, the routes through each, and flat views in which to lasso them."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wingtrace.arrays import Floats, bounds_of
+from wingtrace.trajectory.paths import Paths
+
+FILE = "explorer.json"
+VIEWS = ["pca_x", "pca_y", "tsne_x", "tsne_y"]
+_ROUTE_POINTS = 100_000
+_MOST_ROUTES = 5_000
+Route = dict[str, Any]
+
+
+def route(name: str, group: str | None, lines: Sequence[Floats]) -> Route:
+    """Each line has rows of longitude and latitude."""
+    return {"name": name, "group": group, "lines": [line.round(5).tolist() for line in lines]}
+
+
+def routes_of(paths: Paths, groups: pl.Series | None = None) -> list[Route]:
+    """Thinned, and broken at gaps. Past a few thousand, routes are counted but not drawn."""
+    routes, budget = [], max(20, _ROUTE_POINTS // len(paths.names))
+    for n, rows in enumerate(paths.animals()):
+        at = np.unique(np.linspace(rows.start, rows.stop - 1, min(budget, 2000, rows.stop - rows.start)).astype(int))
+        lines = np.split(
+            np.column_stack([paths.lon[at], paths.lat[at]]), np.flatnonzero(np.diff(paths.segment[at])) + 1
+        )
+        routes.append(route(paths.names[n], None if groups is None else groups[n], lines * (n < _MOST_ROUTES)))
+    return routes
+
+
+def passing(visits: pl.DataFrame) -> pl.DataFrame:
+    """key_point, and the numbers of the routes through it."""
+    return visits.group_by("key_point").agg(routes=pl.col("unit").unique().sort())
+
+
+def explorer(noun: str, marks: pl.DataFrame, routes: list[Route], legend: str = "") -> dict[str, bytes]:
+    """`marks` has name, lon and lat, and may have size, colour (a class), note, routes, set and VIEWS.
+
+    One set shows at a time. A route may have VIEWS too, and `like`, the numbers of the routes most like it.
+    """
+    known = ["name", "lon", "lat", "size", "colour", "note", "routes", "set", *VIEWS]
+    marks = marks.select(name for name in known if name in marks.columns)
+    points = np.array([point for one in routes for line in one["lines"] for point in line]).reshape(-1, 2)
+    points = np.vstack([points, marks.select("lon", "lat").to_numpy()]) if len(marks) else points
+    content = {
+        "noun": noun,
+        "legend": legend,
+        "bounds": bounds_of(*points.T),
+        "marks": marks.to_dicts(),
+        "routes": routes,
+    }
+    return {FILE: json.dumps(content, separators=(",", ":"), allow_nan=False).encode()}

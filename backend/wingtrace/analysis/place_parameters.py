@@ -1,0 +1,65 @@
+"""What the analyses of key points share."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import Field
+
+from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, MaxGapMinutes, TrackParameters, model_of
+from wingtrace.mining.options import UNLABELLED, PlaceOptions
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from wingtrace.analysis.context import Context
+    from wingtrace.mining.places import Places
+    from wingtrace.trajectory.units import Units
+
+Unlabelled = Annotated[
+    list[str], Field(description="Values that mean that there is no label.", json_schema_extra=EXPERT)
+]
+
+
+class UnitParameters(TrackParameters):
+    animal: str | None = Field(
+        None,
+        title="Animal's column",
+        description="If each individual is one trip or deployment, the column that says whose it is.",
+        json_schema_extra=GROUP_COLUMN | EXPERT,
+    )
+    max_gap_minutes: MaxGapMinutes = None
+
+    def units(self, context: "Context") -> "Units":
+        from wingtrace.trajectory.units import Units
+
+        return Units(context.selected(self).fixes, self.max_gap_minutes, self.animal)
+
+
+class PlaceParameters(PlaceOptions, UnitParameters):
+    vocabulary: str | None = Field(
+        None,
+        description="Key points found before, to map these tracks onto. The settings of places then do nothing.",
+        json_schema_extra=model_of("key-points"),
+    )
+    by: str | None = Field(
+        None,
+        title="Group by",
+        description="An attribute to compare. Default: sex, if the tracks have it.",
+        json_schema_extra=GROUP_COLUMN,
+    )
+
+    def places(self, units: "Units", context: "Context") -> "Places":
+        from wingtrace.mining.places import Places, find_places
+
+        context.progress(0.05, "Finding key points")
+        if self.vocabulary:
+            return Places.restore(context.model(self.vocabulary, "key-points").arrays)
+        return find_places(units, self)
+
+    def groups(self, units: "Units") -> "pl.Series":
+        import polars as pl
+
+        from wingtrace.mining.labels import without
+
+        by = self.by or next((name for name in units.table.columns if name.lower() == "sex"), None)
+        values = without(units.attribute(by), UNLABELLED, by) if by else pl.Series([None] * len(units), dtype=pl.String)
+        return values.alias("group")

@@ -1,0 +1,20 @@
+"""PyTorch, which only the `learn` extra installs, and what its users share."""
+
+from wingtrace.errors import InputError
+from wingtrace.saved_model import Arrays, unpacking
+
+try:
+    import torch
+except ModuleNotFoundError as error:
+    raise InputError("This needs PyTorch. Install Wingtrace with its `learn` extra: pip install '.[learn]'.") from error
+
+__all__ = ["load_weights", "torch", "weights_of"]
+
+
+def weights_of(network: torch.nn.Module) -> Arrays:
+    return {name: values.detach().cpu().numpy().copy() for name, values in network.state_dict().items()}
+
+
+def load_weights(network: torch.nn.Module, arrays: Arrays) -> None:
+    with unpacking():
+        network.load_state_dict({name: torch.tensor(values) for name, values in arrays.items()})

@@ -1,0 +1,86 @@
+"""The tracks that a model learns from: whole animals or their trips, each knowing whose it is."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wingtrace.arrays import SECOND, Floats, Ints
+from wingtrace.errors import InputError, listed
+from wingtrace.trajectory.kinematics import with_kinematics
+from wingtrace.trajectory.paths import Paths, groups
+from wingtrace.trajectory.selection import ANIMAL, names_trips
+
+
+class Units(Paths):
+    def __init__(self, fixes: pl.DataFrame, max_gap_minutes: float | None = None, animal: str | None = None) -> None:
+        """`animal` is a column that names the animal, where the individuals are its trips or deployments."""
+        super().__init__(fixes, max_gap_minutes)
+        self._arguments = max_gap_minutes, animal
+        self._whole, self._rows = self, np.arange(len(self.names))
+        self._kept: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @cached_property
+    def owner(self) -> Ints:
+        """Numbers each unit's animal."""
+        column = self._arguments[1] or (ANIMAL if names_trips(self.table[self.offsets[:-1]]) else None)
+        if column is None:
+            return np.arange(len(self))
+        names = self.attribute(column)
+        if names.has_nulls():
+            raise InputError(f"'{column}' names no animal for {listed(self.names.filter(names.is_null()).to_list())}.")
+        return names.rank("dense").to_numpy().astype(np.int64) - 1
+
+    @cached_property
+    def speed(self) -> Floats:
+        """That of the step to each fix or, after a break, from it. NaN for a fix between two breaks."""
+        speed = np.where(self.breaks, np.nan, self.numbers("speed_ms"))
+        return np.where(self.breaks, np.append(speed[1:], np.nan), speed)
+
+    def attribute(self, name: str) -> pl.Series:
+        """Each unit's value in a column, as text; null where it has none."""
+        values = pl.DataFrame({"unit": self.animal, "value": groups(self.table, name)}).drop_nulls()
+        distinct = values.filter((values["unit"].diff() != 0) | values["value"].ne_missing(values["value"].shift()))
+        if len(changing := distinct["unit"].filter(distinct["unit"].is_duplicated()).unique()):
+            raise InputError(
+                f"'{name}' changes within {listed(self.names.gather(changing).to_list())}. Choose a column with one "
+                "value for each animal or, with unit=trip, for each trip."
+            )
+        return pl.repeat(None, len(self), dtype=pl.String, eager=True).scatter(distinct["unit"], distinct["value"])
+
+    @cached_property
+    def intervals(self) -> Floats:
+        """Each unit's median step in seconds; 0 if it has none."""
+        steps = (self.step_s[rows][~self.breaks[rows]] for rows in self.animals())
+        return np.array([np.median(own) if len(own) else 0 for own in steps])
+
+    def thinned(self, interval_s: float) -> "Units":
+        """Units with far more frequent fixes keep the first in each interval."""
+        finer = (self.intervals > 0) & (self.intervals < interval_s / 1.5)
+        if not finer.any():
+            return self
+        moves_on = np.diff(self.time // max(round(interval_s * SECOND), 1), prepend=0) != 0
+        return Units(with_kinematics(self.table.filter(~finer[self.animal] | self.breaks | moves_on)), *self._arguments)
+
+    def part(self, rows: Ints) -> "Units":
+        """Some of the units, given in rising order."""
+        if len(rows) == len(self):
+            return self
+        part = Units(self.table.filter(np.isin(np.arange(len(self)), rows)[self.animal]), *self._arguments)
+        part._whole, part._rows = self._whole, self._rows[rows]
+        return part
+
+    def each(self, describe: Callable[..., Any], *settings: Hashable) -> Any:
+        """The rows of `describe(units, *settings)`, worked out once for all parts.
+
+        A row must depend on its own unit alone, or held-out units would leak into it.
+        """
+        kept, key = self._whole._kept, (describe, settings)
+        if key not in kept:
+            kept[key] = describe(self._whole, *settings)
+        return kept[key][self._rows]
