@@ -21,6 +21,7 @@ export function DatasetFacts({ study, dataset }: { study: string; dataset: Datas
           {count(dataset.shapes.shapes, "shape")}: {dataset.shapes.names.join(", ")}
         </Text>
       )}
+      {dataset.model && <Text size="sm">{dataset.model.about}</Text>}
       <VideoFacts dataset={dataset} />
       <Notes notes={dataset[dataset.kind]!.notes ?? []} />
     </Stack>

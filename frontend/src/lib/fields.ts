@@ -11,6 +11,8 @@ export interface Field {
   minimum?: number;
   maximum?: number;
   input?: Dataset["kind"];
+  /** The analysis that must have made a model. */
+  made_by?: string;
   column?: "number" | "group";
   expert?: boolean;
   /** Whether it changes what a frame's stages show. */

@@ -22,6 +22,7 @@ const KINDS = Object.entries({
   points: "2D points",
   rig: "a rig",
   paths: "flight paths",
+  model: "a model",
 }).map(([value, name]) => ({ value, label: `Read as ${name}` }));
 
 interface Props {

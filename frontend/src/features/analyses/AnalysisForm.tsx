@@ -52,7 +52,7 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
     field.input && preselected(field) ? newest(field, datasets) : field.default,
   ]);
   const values: Record<string, unknown> = { ...Object.fromEntries(initials), ...changed };
-  const absent = ({ input }: Field) => input && !datasets.some(({ kind }) => kind === input);
+  const absent = (field: Field) => field.input && !fitting(field, datasets).length;
   // With no required input, it needs its first one or something that stands in for that.
   const needed = fields.some(({ input, required }) => input && required)
     ? fields.filter((field) => field.required && absent(field)).slice(0, 1)
@@ -118,18 +118,20 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
   );
 }
 
+const fitting = ({ input, made_by }: Field, datasets: Dataset[]) =>
+  datasets.filter(({ kind, model }) => kind === input && model?.made_by === made_by);
+
 /** An input starts with the newest version of the newest upload of its kind, or with all uploads if it takes several. */
 function newest(field: Field, datasets: Dataset[]): unknown {
-  const fitting = datasets.filter(({ kind }) => kind === field.input);
+  const sets = fitting(field, datasets);
   return field.type === "array"
-    ? fitting.filter(({ job_id }) => !job_id).map(({ id }) => id)
-    : (VIDEO_KINDS.includes(field.input!) ? fitting : newestVersions(fitting)).at(-1)?.id;
+    ? sets.filter(({ job_id }) => !job_id).map(({ id }) => id)
+    : (field.made_by || VIDEO_KINDS.includes(field.input!) ? sets : newestVersions(sets)).at(-1)?.id;
 }
 
 /** The values that a field can take, where they are known. Columns are those of the chosen tracks or sensors. */
 function choices(field: Field, datasets: Dataset[], values: Record<string, unknown>) {
-  if (field.input)
-    return datasets.filter(({ kind }) => kind === field.input).map(({ id, name }) => ({ value: id, label: name }));
+  if (field.input) return fitting(field, datasets).map(({ id, name }) => ({ value: id, label: name }));
   if (!field.column) return optionsOf(field);
   const { tracks } = datasets.find(({ id }) => id === values.tracks) ?? {};
   const { sensors } = datasets.find(({ id }) => id === values.sensors) ?? {};

@@ -20,6 +20,7 @@ import { isMappable } from "../../components/MiniMap";
 import { PagedTable } from "../../components/RowsTable";
 import { mapLink, toAddress } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
+import { Explorer, EXPLORER_FILE } from "./explorer/Explorer";
 import { notebookCode } from "./fields";
 import { Replay } from "./Replay";
 
@@ -82,17 +83,19 @@ export function ResultPage({ study, id, named }: Props) {
             Show on map
           </Button>
         )}
-        {files.map((name) => (
-          <Button
-            key={name}
-            variant="default"
-            component="a"
-            href={`${studyPath(study)}/jobs/${id}/files/${name}`}
-            download
-          >
-            {name}
-          </Button>
-        ))}
+        {files
+          .filter((name) => name !== EXPLORER_FILE)
+          .map((name) => (
+            <Button
+              key={name}
+              variant="default"
+              component="a"
+              href={`${studyPath(study)}/jobs/${id}/files/${name}`}
+              download
+            >
+              {name === "model" ? "Download the model" : name}
+            </Button>
+          ))}
         {canEdit && !isActive(job) && (
           <Button variant="default" onClick={() => again.mutate()}>
             Run again
@@ -116,6 +119,7 @@ export function ResultPage({ study, id, named }: Props) {
       {job.state === "cancelled" && <Alert color="gray">{job.message || "It was cancelled."}</Alert>}
       {headline && <Text size="lg">{headline}</Text>}
       {job.name === "leadership" && tables.series && <Replay study={study} job={job} />}
+      {files.includes(EXPLORER_FILE) && <Explorer path={`${studyPath(study)}/jobs/${id}`} />}
       <Notes notes={notes as string[]} />
       <SimpleGrid cols={{ base: 1, sm: Math.min(2, figures.length) }}>
         {figures.map((spec, n) => (

@@ -1,6 +1,7 @@
 import { Button, Group, Kbd, Text, TextInput } from "@mantine/core";
 import { type HotkeyItem, useHotkeys } from "@mantine/hooks";
 import { IconArrowBackUp, IconLasso } from "@tabler/icons-react";
+import { Link } from "wouter";
 
 import { showError } from "../../api/queries";
 import { useAccount } from "../../api/session";
@@ -82,6 +83,11 @@ export function LabelBar({ model: { study, scene, labels } }: { model: Model }) 
       >
         Undo
       </Button>
+      {names.length > 1 && (
+        <Button size="compact-xs" variant="default" component={Link} href={`~/studies/${study}/analyses/behaviour`}>
+          Label the rest
+        </Button>
+      )}
       {!hasLogin && (
         <TextInput
           size="xs"
