@@ -21,6 +21,8 @@ NAMES = (
     "stereo_trackers",
     "stereo_real",
     "leading",
+    "mining",
+    "classifying",
     "starting",
 )
 

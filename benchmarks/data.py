@@ -19,6 +19,7 @@ class Data:
         self.folder = folder
         command(sys.executable, SHARED / "tools/abc_tracks.py", folder)
         self.tracks = folder / "tracks.csv"
+        self.labels = folder / "labels.csv"
 
     @cached_property
     def tenfold(self) -> Path:

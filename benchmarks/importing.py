@@ -7,10 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import polars as pl
-import psutil
 
 from benchmarks.data import Data
-from benchmarks.measure import Row, best_of, figures_of, peer
+from benchmarks.measure import Row, best_of, figures_of, peak_bytes, peer
 from wingtrace.trajectory.kinematics import geodesics
 from wingtrace.trajectory.read import read_tracks
 
@@ -34,18 +33,7 @@ def run(data: Data) -> Iterator[Row]:
     )
 
 
-def _peak_bytes() -> int:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset
-    if sys.platform == "linux":  # getrusage would count the parent's memory too
-        status = Path(f"/proc/{psutil.Process().pid}/status").read_text()
-        return int(status.split("VmHWM:")[1].split()[0]) * 1024
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-
-
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
         seconds = best_of(1, lambda: read_tracks(sys.argv[1]).save(Path(folder, "tracks")))
-    print(json.dumps({"seconds": seconds, "gigabytes": _peak_bytes() / 1e9}))
+    print(json.dumps({"seconds": seconds, "gigabytes": peak_bytes() / 1e9}))

@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from pathlib import Path
 
 import pandas as pd
 
@@ -66,6 +67,49 @@ def entropy(series: str, ours: str) -> dict[str, float]:
         bits = [pyinform.transfer_entropy(source, target, k=1) for source, target in pairs]
         seconds.append(time.perf_counter() - start)
     return {"rate": len(pairs) / min(seconds), "difference": float(np.abs(bits - np.load(ours)).max())}
+
+
+def stays(tracks: str) -> dict[str, float]:
+    """Every tenth trip, with its table of positions already built."""
+    import geopandas
+    import trackintel
+
+    table = pd.read_csv(tracks, parse_dates=["timestamp"])
+    table = table[table["individual"].isin(table["individual"].unique()[::10])]
+    columns = {"user_id": pd.factorize(table["individual"])[0], "tracked_at": table["timestamp"].dt.tz_localize("UTC")}
+    points = geopandas.points_from_xy(table["lon"], table["lat"], crs=4326)
+    fixes = trackintel.Positionfixes(geopandas.GeoDataFrame(columns, geometry=points))
+    start = time.perf_counter()
+    fixes.generate_staypoints(dist_threshold=500, time_threshold=10, gap_threshold=5)
+    return {"rate": len(table) / (time.perf_counter() - start)}
+
+
+def dbscan(points: str, ours: str) -> dict[str, float]:
+    """`ours` has each point's cluster, and whether it is core."""
+    import resource
+
+    import numpy as np
+    from sklearn.cluster import DBSCAN
+
+    xyz, (labels, core), start = np.load(points), np.load(ours), time.perf_counter()
+    found = DBSCAN(1500, min_samples=10, n_jobs=-1).fit(xyz)
+    seconds, cores = time.perf_counter() - start, found.core_sample_indices_
+    pairs = np.unique(np.column_stack([labels[cores], found.labels_[cores]]), axis=0)
+    same = np.array_equal(np.flatnonzero(core), cores) and len(pairs) == labels.max() + 1 == found.labels_.max() + 1
+    return {
+        "seconds": seconds,
+        "gigabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
+        "same": float(same),
+    }
+
+
+def word2vec(sentences: str) -> dict[str, float]:
+    """With one thread, as only then does it repeat from its seed."""
+    from gensim.models import Word2Vec
+
+    read, start = json.loads(Path(sentences).read_text()), time.perf_counter()
+    Word2Vec(read, vector_size=64, window=10, negative=8, sg=1, sample=0, min_count=1, epochs=10, workers=1)
+    return {"seconds": time.perf_counter() - start}
 
 
 if __name__ == "__main__":

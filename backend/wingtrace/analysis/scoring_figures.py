@@ -33,10 +33,10 @@ def reliability(curve: pl.DataFrame, of: str) -> Figure:
 
 
 def selection(table: pl.DataFrame, majority: float) -> Figure:
-    x = number("percent", "The most telling key points (%)")
+    x = number("percent", "Top key points (%). Dashed: the commonest class")
     y = number("accuracy", "Held-out accuracy", scale={"zero": False}, axis={"format": ".0%"})
     level = pl.DataFrame({"percent": [0, 100], "accuracy": [majority, majority]})
     return layered(
-        figure("How many places does it take? (dashed: the commonest class)", level, _GUIDE, 180, x=x, y=y),
+        figure("How many places does it take?", level, _GUIDE, 180, x=x, y=y),
         figure("", table, _LINE, 180, x=x, y=y),
     )

@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.stats import kruskal
+from scipy.stats import f_oneway
 from sklearn.decomposition import NMF, LatentDirichletAllocation
 from sklearn.exceptions import ConvergenceWarning
 
@@ -55,7 +55,8 @@ def group_shares(shares: pl.DataFrame) -> pl.DataFrame:
     )
     table, tests = table.sort("topic", "group"), []
     for part in table.partition_by("topic"):
-        testable = len(part) > 1 and len(np.unique(np.concatenate(samples := part["values"].to_list()))) > 1
-        tests.append(kruskal(*samples).pvalue if testable else np.nan)
+        samples = [values for values in part["values"].to_list() if len(values) > 1]
+        with warnings.catch_warnings(action="ignore"):  # groups without any spread get no test
+            tests.append(f_oneway(*samples, equal_var=False).pvalue if len(samples) > 1 else np.nan)
     adjusted = pl.Series(holm(np.array(tests)), nan_to_null=True)
     return table.drop("values").with_columns(p_holm=adjusted.gather(table["topic"] - 1))

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from wingtrace.arrays import Floats
 
@@ -26,7 +27,8 @@ def neighbourly(vectors: Floats, seed: int) -> Floats:
         max_iter=500,
         random_state=seed,
     )
-    return np.asarray(model.fit_transform(vectors))
+    with threadpool_limits(1):  # its threads spin while they wait, which is ten times slower on a busy server
+        return np.asarray(model.fit_transform(vectors))
 
 
 def views(vectors: Floats, seed: int) -> pl.DataFrame:

@@ -106,8 +106,8 @@ ANALYSIS = Analysis(
     description="Finds topics, sets of key points that come in the same trips, and each topic's share in each group.",
     parameters=TopicParameters,
     tables={
-        "groups": "topic, group, animals, and their mean share with its standard error. p_holm is the Kruskal-Wallis "
-        "test between the groups, allowing for the number of topics.",
+        "groups": "topic, group, animals, and their mean share with its standard error. p_holm is Welch's "
+        "ANOVA between the groups, allowing for the number of topics.",
         "places": "topic, key_point, lon, lat and weight. A topic's weights sum to one.",
         "shares": "individual, group, topic, share.",
     },
