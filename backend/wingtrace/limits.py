@@ -34,6 +34,11 @@ VIDEO_PIXELS = 40_000_000
 
 CLASSIFIED_TRACKS = 5_000
 """The labelled animals or trips that `classify` learns from."""
+MODEL_STEPS = 20_000_000
+"""The regular steps that a movement model learns from or segments."""
+FUTURE_PLACES = 50_000_000
+"""The positions of one forecast or simulation."""
+FUTURE_STEPS = 100_000
 
 PAIRS = 2_000
 PATH_TICKS = 20_000_000

@@ -21,6 +21,7 @@ from wingtrace.trajectory.edits import Edits
 from wingtrace.trajectory.selection import by_animal, select
 from wingtrace.trajectory.sensors import Sensors
 from wingtrace.trajectory.tracks import Basis, Tracks
+from wingtrace.vision.paths import FlightPaths, Up
 
 if TYPE_CHECKING:
     from wingtrace.process.shapes import Shapes
@@ -40,6 +41,8 @@ class Input:
     """A recording's files, by their SHA-256."""
     animals: Sequence[Deployment] = ()
     """The rows of a table of animals."""
+    up: Up = "z"
+    """Of paths."""
 
 
 def depends_on(*parameters: str) -> Callable[[Step], Step]:
@@ -119,6 +122,9 @@ class Context:
         from wingtrace.vision.recording import Recording
 
         return Recording.load(self.inputs[id].folder, self.inputs[id].originals)
+
+    def paths(self, id: str) -> FlightPaths:
+        return replace(FlightPaths.load(self.inputs[id].folder), up=self.inputs[id].up)
 
     def model(self, id: str, made_by: str) -> Model:
         model = Model.load(self.inputs[id].folder)

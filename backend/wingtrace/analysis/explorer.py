@@ -1,7 +1,9 @@
 """The map on a result's page: marks, the routes through each, and flat views in which to lasso them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -42,16 +44,21 @@ def passing(visits: pl.DataFrame) -> pl.DataFrame:
 def explorer(noun: str, marks: pl.DataFrame, routes: list[Route], legend: str = "") -> dict[str, bytes]:
     """`marks` has name, lon and lat, and may have size, colour (a class), note, routes, set and VIEWS.
 
-    One set shows at a time. A route may have VIEWS too, and `like`, the numbers of the routes most like it.
+    One set shows at a time. A route may have VIEWS, `like` (the numbers of the routes most like it), a `set`, which
+    the map then zooms to, and be `faint` or an `area`. With no noun, there is nothing to choose.
     """
     known = ["name", "lon", "lat", "size", "colour", "note", "routes", "set", *VIEWS]
     marks = marks.select(name for name in known if name in marks.columns)
-    points = np.array([point for one in routes for line in one["lines"] for point in line]).reshape(-1, 2)
-    points = np.vstack([points, marks.select("lon", "lat").to_numpy()]) if len(marks) else points
+    points: dict[str, list[Any]] = defaultdict(list)
+    for one in routes:
+        points[one.get("set", "")] += chain(*one["lines"])
+    if len(marks) and "" in points:
+        points[""] += marks.select("lon", "lat").rows()
     content = {
         "noun": noun,
         "legend": legend,
-        "bounds": bounds_of(*points.T),
+        "bounds": bounds_of(*np.transpose([*chain(*points.values())])),
+        "zooms": {name: bounds_of(*np.transpose(own)) for name, own in points.items() if name},
         "marks": marks.to_dicts(),
         "routes": routes,
     }

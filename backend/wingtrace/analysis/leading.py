@@ -22,7 +22,6 @@ from wingtrace.interaction.party import Party
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.series import MEASURES, measure
 from wingtrace.trajectory.paths import Paths
-from wingtrace.vision.paths import FlightPaths
 
 _TRACKS_WITHIN_M = 200
 _THESIS_ONLY = ("rate_hz", "bins", "binning", "dirichlet", "pooled")
@@ -33,11 +32,7 @@ _EVIDENCE = ("te_bits", "p_value", "lag_s", "reverse_te_bits", "reverse_p_value"
 def run_leadership(parameters: LeadershipParameters, context: Context) -> Result:
     is_thesis = parameters.method == "orange"
     _check(parameters, _DEFAULT_ONLY if is_thesis else _THESIS_ONLY)
-    paths = (
-        FlightPaths.load(context.inputs[parameters.paths].folder).table
-        if parameters.paths
-        else _flat(parameters, context)
-    )
+    paths = context.paths(parameters.paths).table if parameters.paths else _flat(parameters, context)
     rule = Rule(
         parameters.min_frames,
         parameters.alone,

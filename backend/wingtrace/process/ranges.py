@@ -3,16 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import contourpy
 import numpy as np
 import polars as pl
-import shapely
 
 from wingtrace.arrays import Bools, Floats
 from wingtrace.errors import InputError
 from wingtrace.process.kernels import EqualArea, Lattice, Patch, narrowest_bandwidth
+from wingtrace.process.outlines import in_degrees, polygons
 from wingtrace.process.rasters import Surfaces
 from wingtrace.trajectory.paths import Paths
 
@@ -83,9 +82,14 @@ class SpaceUse:
                 self.lattice.x[patch.columns], self.lattice.y[patch.rows], patch.values, fill_type="OuterOffset"
             )
             for percent, level in zip(percents, _levels(patch.values, percents), strict=True):
-                shape = _polygons(*tracer.filled(level, np.inf))
+                shape = polygons(*tracer.filled(level, np.inf))
                 rows.append(
-                    about | {"percent": percent, "area_km2": shape.area / 1e6, "geometry": self._in_degrees(shape).wkb}
+                    about
+                    | {
+                        "percent": percent,
+                        "area_km2": shape.area / 1e6,
+                        "geometry": in_degrees(shape, self.plane, self.lattice.cell).wkb,
+                    }
                 )
         return pl.DataFrame(rows)
 
@@ -141,16 +145,6 @@ class SpaceUse:
             )
         return Surfaces(self.plane, self.lattice, layers, "1/km²")
 
-    def _in_degrees(self, shape: Any) -> Any:
-        """Cut along the date line first, which also opens a ring around a pole."""
-        west, south, east, north = shape.bounds
-        lon, _ = self.plane.unproject(*np.meshgrid(np.linspace(west, east, 5), np.linspace(south, north, 5)))
-        if np.ptp(lon) > 180:
-            line = np.column_stack(self.plane.project(np.full(3601, 180.0), np.linspace(-90, 90, 3601)))
-            slit = shapely.linestrings(line[np.isfinite(line).all(axis=1)]).buffer(self.lattice.cell / 1000)
-            shape = shapely.segmentize(shape.difference(slit), self.lattice.cell)
-        return shapely.transform(shape, self.plane.unproject, interleaved=False)
-
 
 def _reference_bandwidth(x: Floats, y: Floats, weights: Floats) -> float:
     """href: the best bandwidth for a normal cloud of this spread."""
@@ -162,8 +156,3 @@ def _levels(values: Floats, percents: list[float]) -> Floats:
     ordered = np.sort(values[values > 0])[::-1]
     held = np.cumsum(ordered)
     return np.array(np.interp(np.array(percents) / 100 * held[-1], held - ordered / 2, ordered))
-
-
-def _polygons(*outlines: Any) -> Any:
-    rings = (np.split(points, offsets[1:-1]) for points, offsets in zip(*outlines, strict=True))
-    return shapely.MultiPolygon([(outer, holes) for outer, *holes in rings])

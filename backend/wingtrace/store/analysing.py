@@ -33,7 +33,12 @@ def find_inputs(store: Store, session: Session, study_id: str, parameters: Param
             raise InputError(f"This study has no {kind} dataset '{id}'. Upload it, and give what the upload returns.")
         animals = AnimalsInfo.model_validate(dataset.info).deployments if kind == "animals" else []
         inputs[id] = Input(
-            dataset.name, store.dataset_path(study_id, id), dataset.fingerprint, originals(store, dataset), animals
+            dataset.name,
+            store.dataset_path(study_id, id),
+            dataset.fingerprint,
+            originals(store, dataset),
+            animals,
+            dataset.info.get("up", "z"),
         )
     return inputs
 
@@ -104,7 +109,7 @@ def run_analysis(context: JobContext, scratch: Path) -> Products:
         about = session.get_one(Dataset, source_id).info
         taken = set(session.scalars(select(Dataset.name).where(Dataset.study_id == job.study_id)))
     for name, product in result.datasets.items():
-        by_animal = isinstance(product, Tracks) and job.parameters.get("unit") != "trip"
+        by_animal = isinstance(product, Tracks) and "fixes" in about and job.parameters.get("unit") != "trip"
         if isinstance(product, Tracks) and by_animal and context.edits.labels and LABEL not in about["text_columns"]:
             product = replace(product, fixes=product.fixes.drop(LABEL, strict=False))  # so that undoing one still works
         info = product.save(scratch / (id := product_id(job, name))).model_dump(mode="json")

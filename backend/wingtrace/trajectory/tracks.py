@@ -21,6 +21,7 @@ RESUMES = "resumes"
 """A column that is true where a selection has dropped the fixes just before, so that the step is not joined up."""
 TRUTHS = (OVERRULED, RESUMES, "trip_complete")
 UTC_TIME = pl.Datetime("us", "UTC")
+NONE_REJECTED = pl.DataFrame(schema={"line": pl.Int64, "reason": pl.String, "value": pl.String, "file": pl.String})
 
 
 class FileReading(BaseModel):

@@ -43,15 +43,7 @@ class Units(Paths):
         return np.where(self.breaks, np.append(speed[1:], np.nan), speed)
 
     def attribute(self, name: str) -> pl.Series:
-        """Each unit's value in a column, as text; null where it has none."""
-        values = pl.DataFrame({"unit": self.animal, "value": groups(self.table, name)}).drop_nulls()
-        distinct = values.filter((values["unit"].diff() != 0) | values["value"].ne_missing(values["value"].shift()))
-        if len(changing := distinct["unit"].filter(distinct["unit"].is_duplicated()).unique()):
-            raise InputError(
-                f"'{name}' changes within {listed(self.names.gather(changing).to_list())}. Choose a column with one "
-                "value for each animal or, with unit=trip, for each trip."
-            )
-        return pl.repeat(None, len(self), dtype=pl.String, eager=True).scatter(distinct["unit"], distinct["value"])
+        return attribute(self.table, name, self.animal, self.names)
 
     @cached_property
     def intervals(self) -> Floats:
@@ -84,3 +76,15 @@ class Units(Paths):
         if key not in kept:
             kept[key] = describe(self._whole, *settings)
         return kept[key][self._rows]
+
+
+def attribute(table: pl.DataFrame, name: str, unit: Ints, names: pl.Series) -> pl.Series:
+    """Each unit's value in a column, as text; null where it has none. `unit` is each row's."""
+    values = pl.DataFrame({"unit": unit, "value": groups(table, name)}).drop_nulls()
+    distinct = values.filter((values["unit"].diff() != 0) | values["value"].ne_missing(values["value"].shift()))
+    if len(changing := distinct["unit"].filter(distinct["unit"].is_duplicated()).unique()):
+        raise InputError(
+            f"'{name}' changes within {listed(names.gather(changing).to_list())}. Choose a column with one "
+            "value for each animal or, with unit=trip, for each trip."
+        )
+    return pl.repeat(None, len(names), dtype=pl.String, eager=True).scatter(distinct["unit"], distinct["value"])

@@ -15,8 +15,9 @@ interface Props {
 export function Control({ field, data, size, value, onChange }: Props) {
   const labels = { label: field.title, description: field.description, size };
   if (field.type === "array") {
-    const List = data ? MultiSelect : TagsInput;
-    return <List {...labels} data={data} value={((value ?? []) as unknown[]).map(String)} onChange={onChange} />;
+    const list = { ...labels, value: ((value ?? []) as unknown[]).map(String), onChange };
+    if (data) return <MultiSelect {...list} data={data} searchable limit={200} />;
+    return <TagsInput {...list} splitChars={field.items?.type === "string" ? [] : [","]} />;
   }
   if (data)
     return (

@@ -6,6 +6,7 @@ export interface Field {
   title: string;
   description: string;
   type?: string;
+  items?: { type?: string };
   enum?: string[];
   default?: unknown;
   minimum?: number;

@@ -32,10 +32,9 @@ class ExportParameters(Parameters):
 def run(parameters: ExportParameters, context: "Context") -> Result:
     from wingtrace.analysis.figures import count
     from wingtrace.vision.files.dltdv_export import Export
-    from wingtrace.vision.paths import FlightPaths
     from wingtrace.vision.rig import Rig
 
-    export = Export(FlightPaths.load(context.inputs[parameters.paths].folder).table, parameters.fps)
+    export = Export(context.paths(parameters.paths).table, parameters.fps)
     if parameters.rig:
         export.add_cameras(Rig.load(context.inputs[parameters.rig].folder), parameters.origin, parameters.undistorted)
     return Result(

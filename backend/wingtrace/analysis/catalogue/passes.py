@@ -56,9 +56,8 @@ def run(parameters: PassParameters, context: "Context") -> Result:
 
     from wingtrace.analysis.figures import count, histogram
     from wingtrace.vision.crossings import crossings, main_direction, positions
-    from wingtrace.vision.paths import FlightPaths
 
-    paths = FlightPaths.load(context.inputs[parameters.paths].folder).table
+    paths = context.paths(parameters.paths).table
     usual = paths.select(pl.col("time_s").diff().over("path").median()).item()
     if usual is None:
         raise InputError("No path has two positions, so none can pass through a plane.")

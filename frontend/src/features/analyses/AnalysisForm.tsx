@@ -2,7 +2,7 @@ import { Anchor, Button, Group, Stack, Text, Title } from "@mantine/core";
 import { useDisclosure } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { useLocation } from "wouter";
+import { Link, useLocation } from "wouter";
 
 import { startAnalysis, useDatasets } from "../../api/queries";
 import { type Analysis, type Dataset, newestVersions } from "../../api/types";
@@ -61,6 +61,16 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
     const rivals = value && open.includes(field) ? open.filter(({ input }) => areRivals(input!, field.input!)) : [];
     setChanged({ ...changed, ...Object.fromEntries(rivals.map(({ name }) => [name, null])), [field.name]: value });
   };
+  const maker = needed[0]?.made_by;
+  if (maker && absent(needed[0])) {
+    return (
+      <Empty title={analysis.question} text="This needs a model that has learned from your tracks.">
+        <Button component={Link} href={`/${maker}`}>
+          Train one
+        </Button>
+      </Empty>
+    );
+  }
   if (needed.length && needed.every(absent)) {
     return (
       <Empty
@@ -132,8 +142,9 @@ function newest(field: Field, datasets: Dataset[]): unknown {
 /** The values that a field can take, where they are known. Columns are those of the chosen tracks or sensors. */
 function choices(field: Field, datasets: Dataset[], values: Record<string, unknown>) {
   if (field.input) return fitting(field, datasets).map(({ id, name }) => ({ value: id, label: name }));
-  if (!field.column) return optionsOf(field);
   const { tracks } = datasets.find(({ id }) => id === values.tracks) ?? {};
+  if (field.name === "individuals") return tracks?.animals.map(({ individual }) => individual);
+  if (!field.column) return optionsOf(field);
   const { sensors } = datasets.find(({ id }) => id === values.sensors) ?? {};
   if (field.column === "number") return (sensors ?? tracks)?.numeric_columns;
   const attributes = tracks?.animals.flatMap(({ attributes = {} }) => Object.keys(attributes)) ?? [];

@@ -6,6 +6,7 @@ import { Transport } from "../../components/Transport";
 import { formatDuration } from "../../lib/format";
 import { weatherClock } from "../../render/renderer";
 import { seek, step, toggle, useClock } from "./clock";
+import { ForecastButton } from "./ForecastButton";
 import { LabelDrag } from "./LabelDrag";
 import { DURATIONS } from "./timing";
 import type { Model } from "./useModel";
@@ -19,6 +20,7 @@ export function Timeline({ model }: { model: Model }) {
       <Transport direction={direction} toggle={toggle} step={(steps) => step(steps * timing.step)} />
       <Durations aria-label="Rate" suffix="/s" value={timing.rate} onChange={(rate) => setView({ rate })} />
       <Scrubber model={model} />
+      <ForecastButton model={model} />
       <PlaybackSettings model={model} />
     </Group>
   );

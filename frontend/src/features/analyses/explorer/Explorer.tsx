@@ -33,7 +33,13 @@ function Linked({ found }: { found: Found }) {
   const [view, setView] = useState<View>("tsne");
   const [ofRoutes, setOfRoutes] = useState(false);
   const shown = useMemo(
-    () => ({ marks: found.marks.filter((mark) => mark.set === set), routes, choice, colours: coloursOf(found) }),
+    () => ({
+      marks: found.marks.filter((mark) => mark.set === set),
+      routes: routes.filter((route) => (route.set ?? set) === set),
+      choice,
+      colours: coloursOf(found),
+      choosing: Boolean(found.noun),
+    }),
     [found, routes, set, choice],
   );
   const { marks, colours } = shown;
@@ -41,7 +47,7 @@ function Linked({ found }: { found: Found }) {
   const like = (n?: number) =>
     setChoice(n === undefined ? NOTHING : { marks: [], routes: [n, ...(routes[n].like ?? [])].map((m) => routes[m]) });
   const isLike = !choice.marks.length && routes[choice.routes[0]?.like?.[0] ?? -1] === choice.routes[1];
-  const used = new Set([...marks.map(({ colour }) => colour), ...routes.map(({ group }) => group)]);
+  const used = new Set([...marks.map(({ colour }) => colour), ...shown.routes.map(({ group }) => group)]);
   return (
     <Paper withBorder p="sm" component="section" aria-label="Explore">
       <Stack gap="xs">
@@ -68,6 +74,7 @@ function Linked({ found }: { found: Found }) {
             />
           )}
           <MultiSelect
+            display={noun ? undefined : "none"}
             size="xs"
             searchable
             limit={100}
@@ -120,7 +127,7 @@ function Linked({ found }: { found: Found }) {
               }
             />
           )}
-          <FoundMap bounds={found.bounds} shown={shown} onChoose={(chosen) => setChoice(through(found, chosen))} />
+          <FoundMap bounds={found.zooms[set!] ?? found.bounds} shown={shown} onChoose={(chosen) => setChoice(through(found, chosen))} />
         </div>
         <Group gap="sm">
           {[...colours]
@@ -134,7 +141,7 @@ function Linked({ found }: { found: Found }) {
             {found.legend}
           </Text>
         </Group>
-        <Text size="sm" role="status" hidden={!marks.length}>
+        <Text size="sm" role="status" hidden={!noun || !marks.length}>
           {describe(found, choice, flatMarks)}
         </Text>
       </Stack>

@@ -55,7 +55,7 @@ export function FoundMap({ bounds, shown, onChoose }: Props) {
           }}
         />
       )}
-      {shown.marks.length > 0 && (
+      {shown.choosing && shown.marks.length > 0 && (
         <ActionIcon
           className="lasso-button"
           variant={lasso ? "filled" : "default"}

@@ -6,6 +6,7 @@ export interface Shown {
   routes: Route[];
   choice: Choice;
   colours: Map<string, string>;
+  choosing: boolean;
 }
 
 const INK = "#0b1320";
@@ -15,7 +16,7 @@ const FEW = 12;
 export function drawFound(
   context: CanvasRenderingContext2D,
   view: Viewport,
-  { marks, routes, choice, colours }: Shown,
+  { marks, routes, choice, colours, choosing }: Shown,
 ) {
   const colourOf = (name?: string | null, otherwise = GREY) => colours.get(name!) ?? otherwise;
   const stroke = (path: Path2D, colour: string, width: number, alpha: number) => {
@@ -28,11 +29,16 @@ export function drawFound(
       line.forEach(([x, y], n) => (n ? path.lineTo(x, y) : path.moveTo(x, y)));
     return path;
   };
-  const lit = marks.length || choice.routes.length ? choice.routes : routes;
+  const lit = (choosing && marks.length) || choice.routes.length ? choice.routes : routes;
   if (lit !== routes) stroke(trace(routes), GREY, 1, 0.3);
   const groups = [...new Set(lit.map(({ group }) => group))].map((name) => lit.filter(({ group }) => group === name));
-  for (const group of groups.sort((a, b) => b.length - a.length)) {
-    const [path, bold] = [trace(group), group.length <= FEW];
+  const depth = ([{ area, faint }]: Route[]) => (faint ? 2 : area ? 1 : 0);
+  for (const group of groups.sort((a, b) => depth(b) - depth(a) || b.length - a.length)) {
+    const [path, bold] = [trace(group), group.length <= FEW && !group[0].faint];
+    if (group[0].area) {
+      Object.assign(context, { fillStyle: colourOf(group[0].group), globalAlpha: 0.2 });
+      context.fill(path, "evenodd");
+    }
     if (bold) stroke(path, INK, 3.5, 0.6);
     stroke(path, colourOf(group[0].group, "#1098ad"), bold ? 2 : 1, bold ? 1 : 0.65);
   }

@@ -7,6 +7,7 @@ export interface Found {
   noun: string;
   legend: string;
   bounds: Bounds;
+  zooms: Record<string, Bounds>;
   marks: Mark[];
   routes: Route[];
 }
@@ -30,6 +31,9 @@ export interface Route extends Flat {
   group: string | null;
   lines: number[][][];
   like?: number[];
+  set?: string;
+  faint?: boolean;
+  area?: boolean;
 }
 
 /** Marks light up the routes through them. */

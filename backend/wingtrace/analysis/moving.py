@@ -1,0 +1,71 @@
+"""The tracks or paths that an analysis of movement is given, and their tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from wingtrace.analysis.context import Context
+from wingtrace.analysis.figures import rounded
+from wingtrace.analysis.movement_parameters import MovementParameters
+from wingtrace.arrays import SECOND, Floats, Ints
+from wingtrace.errors import InputError
+from wingtrace.mining.labels import without
+from wingtrace.mining.options import UNLABELLED
+from wingtrace.sequence.courses import Courses, upright
+from wingtrace.trajectory.paths import times
+from wingtrace.trajectory.tracks import Tracks
+from wingtrace.trajectory.units import Units, attribute
+from wingtrace.vision.paths import FlightPaths, Up
+
+
+@dataclass(frozen=True)
+class Subjects:
+    source: Tracks | FlightPaths
+    table: pl.DataFrame
+    """A row for each position of the courses."""
+    courses: Courses
+    units: Units | None
+
+    @classmethod
+    def of(cls, parameters: MovementParameters, context: Context) -> "Subjects":
+        if bool(parameters.tracks) == bool(parameters.paths):
+            raise InputError("Give either `tracks` or `paths`.")
+        if not parameters.paths:
+            tracks = context.selected(parameters)
+            units = Units(tracks.fixes, parameters.max_gap_minutes, parameters.animal)
+            return cls(tracks, units.table, Courses.of_tracks(units, parameters.max_gap_minutes), units)
+        if parameters.where or parameters.animal or parameters.unit != "animal" or getattr(parameters, "grids", None):
+            raise InputError("`where`, `unit`, `animal` and `grids` are for tracks. Leave them out with paths.")
+        paths = context.paths(parameters.paths)
+        return cls(paths, paths.table, Courses.of_paths(paths, parameters.max_gap_minutes), None)
+
+    @property
+    def up(self) -> Up:
+        return self.source.up if isinstance(self.source, FlightPaths) else "z"
+
+    def attribute(self, name: str) -> pl.Series:
+        return without(attribute(self.table, name, self.courses.unit, self.courses.names), UNLABELLED, name)
+
+    def check_interval(self, interval: int, remedy: str) -> None:
+        if (usual := self.courses.recorded()[0]) > 1.55 * interval:
+            raise InputError(
+                f"Most positions are {lasting(usual)} apart, so steps of {lasting(interval)} would be made up. {remedy}"
+            )
+
+
+def positions(time: Ints, place: Floats, geographic: bool, up: Up) -> dict[str, pl.Series | Floats]:
+    """The columns of tracks or of paths."""
+    if geographic:
+        return {"time": times(time), "lon": place[:, 0], "lat": place[:, 1]}
+    return {"time_s": time / SECOND} | dict(zip("xyz", upright(up, place.shape[1]) @ place.T, strict=False))
+
+
+def lasting(micros: float) -> str:
+    seconds = micros / SECOND
+    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 or seconds == 60 else (1, "s")
+    return f"{np.format_float_positional(seconds / size, 3, fractional=False, trim='-')} {unit}"
+
+
+def distance(metres: float) -> str:
+    return f"{rounded(metres / 1000)} km" if metres >= 1000 else f"{rounded(metres)} m"

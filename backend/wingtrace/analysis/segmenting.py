@@ -1,0 +1,220 @@
+"""The work of `segment`."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from wingtrace.analysis import scoring_figures
+from wingtrace.analysis.context import Context
+from wingtrace.analysis.contract import Figure, Result
+from wingtrace.analysis.explorer import explorer, routes_of
+from wingtrace.analysis.figures import figure, group_colour, number
+from wingtrace.analysis.moving import Subjects, lasting
+from wingtrace.arrays import HOUR, SECOND, Floats, Ints
+from wingtrace.errors import InputError
+from wingtrace.mining.labels import number_classes, without
+from wingtrace.sequence import hmm
+from wingtrace.sequence.states import agreement, by_speed, described, names_of
+from wingtrace.sequence.steps import Steps
+from wingtrace.trajectory.paths import groups
+from wingtrace.trajectory.tracks import Tracks, with_new_columns
+
+if TYPE_CHECKING:
+    from wingtrace.analysis.catalogue.segment import SegmentParameters
+    from wingtrace.sequence.model import MovementModel
+
+_METHODS = {"hmm": "The hidden Markov model", "network": "The network"}
+_SHOWN = 1500
+_STEPS_FOR_A_STATE = 10
+
+
+def segment(parameters: "SegmentParameters", context: Context) -> Result:
+    subjects, count = Subjects.of(parameters, context), parameters.states
+    model, steps = _prepare(parameters, subjects, context)
+    moving, courses, names = np.flatnonzero(~steps.first), subjects.courses, names_of(count)
+    speed, turn, first = steps.speed[moving], steps.turn[moving], steps.before[moving] == 1
+    if len(moving) < _STEPS_FOR_A_STATE * count or np.ptp(speed) < 1e-6:
+        raise InputError(
+            f"There are too few steps of {lasting(steps.interval)}, or all alike, to find {count} states. Give longer "
+            "tracks of animals that move."
+        )
+    features = hmm.features_of(speed * (steps.interval / SECOND), turn)
+    fitted, likelihood = hmm.fit(
+        features,
+        first,
+        count,
+        parameters.seed,
+        lambda done: context.progress(0.4 * done, "Fitting the hidden Markov model"),
+    )
+    state = fitted.likeliest(features, first)
+    sure, rank = fitted.chances(features, first)[0][np.arange(len(state)), state], by_speed(state, speed, count)
+    states = {"hmm": names.gather(rank[state])}
+    shown = np.sort(np.random.default_rng(parameters.seed).choice(len(moving), min(len(moving), _SHOWN), replace=False))
+    views = pl.DataFrame()
+    if model:
+        state, views = _clustered(model, steps, shown, parameters, context)
+        states["network"] = names.gather(by_speed(state, speed, count)[state])
+
+    covering = steps.covering(courses)
+    of_position = pl.Series((np.cumsum(~steps.first) - 1)[covering]).set(pl.Series(covering < 0), None)
+    columns = {f"{method}_state": own.gather(of_position) for method, own in states.items()}
+    columns["hmm_probability"] = pl.Series(sure).gather(of_position)
+    spread = subjects.units.spread if subjects.units else lambda name, values: values.alias(name)
+    source = subjects.source
+    table = with_new_columns(
+        source.fixes if isinstance(source, Tracks) else source.table, *(spread(*one) for one in columns.items())
+    )
+    about = pl.concat(
+        described(own, speed, turn, first, steps.interval).select(pl.lit(method).alias("method"), pl.all())
+        for method, own in states.items()
+    )
+    timed = pl.DataFrame({"individual": courses.names.gather(steps.unit[moving])} | states).unpivot(
+        index="individual", variable_name="method", value_name="state"
+    )
+    result = Result(
+        headline=f"In steps of {lasting(steps.interval)}, the hidden Markov model finds "
+        + ", ".join(
+            f"{row['state']} at {row['mean_speed_ms']:.2g} m/s for {row['share']:.0%} of the time"
+            for row in about.filter(method="hmm").rows(named=True)
+        )
+        + ".",
+        summary={
+            "interval_s": steps.interval / SECOND,
+            "steps": len(moving),
+            "log_likelihood": likelihood,
+            "aic": 2 * (fitted.parameters(features) - likelihood),
+        },
+        tables={
+            "states": about,
+            "fixes": table,
+            "budget": timed.group_by(pl.all()).agg(hours=pl.len() * (steps.interval / HOUR)).sort(pl.all()),
+            "hmm": _hmm_table(fitted, rank.argsort(), names),
+        },
+        figures=[one for method, own in states.items() for one in _figures(_METHODS[method], own, speed, turn)],
+        datasets={
+            "segmented": replace(source, fixes=table) if isinstance(source, Tracks) else replace(source, table=table)
+        },
+        plots=[f"{method}_state" for method in states],
+        notes=["States are kinds of movement, not known behaviour. Check them against what you know of the animals."],
+    )
+    if model:
+        result.summary["agreement_of_methods"] = agreement(states["network"], states["hmm"])[1]["adjusted_rand"]
+    if subjects.units:
+        marks = pl.DataFrame(
+            {
+                "lon": steps.place[moving[shown], 0],
+                "lat": steps.place[moving[shown], 1],
+                "routes": steps.unit[moving[shown], None].tolist(),
+            }
+        )
+        marks = marks.with_columns(
+            *views,
+            name=courses.names.gather(steps.unit[moving[shown]]),
+            note=pl.Series([f"at {one:.2g} m/s" for one in speed[shown]]),
+        )
+        sets = [
+            marks.with_columns(colour=own.gather(shown), set=pl.lit(_METHODS[method])) for method, own in states.items()
+        ]
+        result = replace(
+            result,
+            files=explorer(
+                "step", pl.concat(sets), routes_of(subjects.units), f"{len(shown):,} steps, drawn at random"
+            ),
+        )
+    if not parameters.truth:
+        return result
+    truth = without(groups(subjects.table, parameters.truth), parameters.unlabelled, parameters.truth)
+    number_classes(truth.filter(covering >= 0), parameters.truth)
+    return _compared(result, {method: columns[f"{method}_state"] for method in states}, truth)
+
+
+def _prepare(
+    parameters: "SegmentParameters", subjects: Subjects, context: Context
+) -> tuple["MovementModel | None", Steps]:
+    model, interval = None, round((parameters.interval_s or 0) * SECOND)
+    if parameters.model:
+        from wingtrace.analysis.movers import load  # only a network needs PyTorch
+
+        model = load(parameters.model, context, subjects)
+        if interval not in (0, interval := model.settings.scaling.interval):
+            raise InputError(f"The model reads steps of {lasting(interval)}. Leave `interval_s` out, or train another.")
+    interval = interval or subjects.courses.interval()
+    subjects.check_interval(interval, "Choose a longer interval.")
+    return model, Steps.of(subjects.courses, interval)
+
+
+def _clustered(
+    model: "MovementModel", steps: Steps, shown: Ints, parameters: "SegmentParameters", context: Context
+) -> tuple[Ints, pl.DataFrame]:
+    from wingtrace.mining.views import views
+    from wingtrace.sequence.hidden import clusters, hidden_states
+
+    vectors = hidden_states(model, steps, lambda done: context.progress(0.4 + 0.4 * done, "Reading hidden states"))[
+        ~steps.first
+    ]
+    flat = views(vectors[shown].astype(float), parameters.seed)
+    tsne = (shown, flat["tsne_x", "tsne_y"].to_numpy()) if parameters.view == "tsne" else None
+    return clusters(vectors, parameters.states, parameters.seed, tsne), flat
+
+
+def _hmm_table(fitted: hmm.Hmm, order: Ints, names: pl.Series) -> pl.DataFrame:
+    columns = {
+        "step_mean_m": fitted.mean,
+        "step_sd_m": fitted.mean / np.sqrt(fitted.shape),
+        "turn_left_deg": np.degrees(fitted.turn),
+        "concentration": fitted.concentration,
+        "still": fitted.still.round(9),
+    } | {f"to_state_{n + 1}": fitted.transitions[:, state] for n, state in enumerate(order)}
+    return pl.DataFrame(columns)[order].select(names.alias("state"), pl.all())
+
+
+def _figures(method: str, state: pl.Series, speed: Floats, turn: Floats) -> list[Figure]:
+    def shares(values: Floats, span: tuple[float, float], axis: str) -> Figure:
+        parts = []
+        for name in state.unique().sort():
+            counts, edges = np.histogram(values[(state == name).to_numpy()], 30, span)
+            parts.append(
+                pl.DataFrame({"x": (edges[1:] + edges[:-1]) / 2, "share": counts / max(counts.sum(), 1), "state": name})
+            )
+        y = number("share", "Share of the state's steps", axis={"format": "%"})
+        return figure(
+            f"{method}: {axis.partition(' (')[0].lower()}",
+            pl.concat(parts),
+            {"type": "line", "tooltip": True},
+            x=number("x", axis),
+            y=y,
+            color=group_colour("state"),
+        )
+
+    return [
+        shares(speed, (0, float(np.quantile(speed, 0.999))), "Speed (m/s)"),
+        shares(np.degrees(turn), (-180, 180), "Turns (degrees to the left)"),
+    ]
+
+
+def _compared(result: Result, states: dict[str, pl.Series], truth: pl.Series) -> Result:
+    found = {method: agreement(own, truth) for method, own in states.items()}
+    told = " and ".join(
+        f"{scores['accuracy']:.1%} by {_METHODS[method].lower().replace('markov', 'Markov')}"
+        for method, (_, scores) in found.items()
+    )
+    return replace(
+        result,
+        headline=f"{result.headline} With each state read as its commonest label, the share of the labelled positions "
+        f"that are right is {told}, against {found['hmm'][1]['majority_accuracy']:.1%} for always naming the "
+        "commonest.",
+        summary=result.summary | {method: scores for method, (_, scores) in found.items()},
+        tables=result.tables
+        | {
+            "agreement": pl.concat(
+                counts.select(pl.lit(method).alias("method"), pl.all()) for method, (counts, _) in found.items()
+            )
+        },
+        figures=result.figures
+        + [
+            scoring_figures.confusion(counts, "positions", _METHODS[method], "State")
+            for method, (counts, _) in found.items()
+        ],
+    )

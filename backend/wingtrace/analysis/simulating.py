@@ -1,0 +1,203 @@
+"""The work of `simulate`."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from wingtrace.analysis import movers
+from wingtrace.analysis.context import Context
+from wingtrace.analysis.contract import Figure, Product, Result
+from wingtrace.analysis.explorer import explorer, routes_of
+from wingtrace.analysis.figures import count, figure, group_colour, number
+from wingtrace.analysis.moving import Subjects, distance, positions
+from wingtrace.arrays import HOUR, Floats, Ints, to_micros
+from wingtrace.errors import InputError, listed
+from wingtrace.sequence.batches import Series
+from wingtrace.sequence.cells import CellGrid, reached
+from wingtrace.sequence.futures import Mover
+from wingtrace.sequence.habits import MEASURES, habits
+from wingtrace.sequence.inputs import UNKNOWN
+from wingtrace.sequence.model import MovementModel
+from wingtrace.sequence.steps import Steps, between
+from wingtrace.tables.numbers import to_float
+from wingtrace.trajectory.kinematics import with_kinematics
+from wingtrace.trajectory.paths import Paths
+from wingtrace.trajectory.tracks import NONE_REJECTED, Tracks
+from wingtrace.vision.paths import FlightPaths
+
+if TYPE_CHECKING:
+    from wingtrace.analysis.catalogue.simulate import SimulateParameters
+
+_MARK = "These are simulated. No animal made them."
+_TOLERANCE = 0.1
+
+
+def simulate(parameters: "SimulateParameters", context: Context) -> Result:
+    subjects = Subjects.of(parameters, context) if parameters.tracks or parameters.paths else None
+    model = movers.load(parameters.model, context, subjects)
+    settings, scaling, total = model.settings, model.settings.scaling, parameters.count
+    if settings.options.kind != "mixture":
+        raise InputError(f"A model of kind={settings.options.kind} draws nothing at random. Train a mixture.")
+    if parameters.start and (subjects or not scaling.geographic):
+        raise InputError("`start` is for tracks that start afresh. Leave it out.")
+    like, waypoints = _like(model, parameters.like), _waypoints(model, parameters.through)
+    mover, random = movers.mover_of(model, parameters.grids, context), np.random.default_rng(parameters.seed)
+    real = model.real if like is None else model.real.filter(kind=like)
+    # Evenly spaced through the real tracks by length, so that a few trips already have the real mix.
+    chosen = real.sort("steps", "time")[
+        random.permutation(((np.arange(total) + random.random()) * len(real) / total).astype(int))
+    ]
+    if subjects:
+        kind = (
+            movers.classes_of(model, subjects, context) if like is None else np.full(len(subjects.courses.names), like)
+        )
+        series = movers.recent(mover, subjects.courses, kind, context)
+        rows = np.resize(series.steps.last_rows, total)
+        kind = kind[series.steps.unit[rows]]
+    else:
+        series, rows, kind = _afresh(mover, chosen, parameters), np.arange(total), chosen["kind"].to_numpy()
+    lengths = (
+        np.full(total, max(round(parameters.hours * HOUR / scaling.interval), 2))
+        if parameters.hours
+        else chosen["steps"].to_numpy()
+    )
+    movers.check_size(total, int(lengths.max()))
+    futures = mover.futures(
+        series, rows, int(lengths.max()), 1, random, lambda done: context.progress(0.9 * done, "Simulating"), waypoints
+    )
+    steps = _steps(series.steps, rows, futures[:, 0], lengths)
+    movers.note_weather(mover, steps.place, steps.time, context)
+
+    names = pl.Series([f"simulated {n + 1:0{len(str(total))}}" for n in range(total)])
+    about = {"simulated": pl.repeat("yes", total, eager=True)}
+    if settings.by:
+        about.setdefault(settings.by, pl.Series([*scaling.classes, None]).gather(kind))
+    if subjects:
+        about["primed_by"] = subjects.courses.names.gather(series.steps.unit[rows])
+    key, up = "individual" if scaling.geographic else "path", subjects.up if subjects else settings.up
+    table = pl.DataFrame({key: names.gather(steps.unit)} | positions(steps.time, steps.place, scaling.geographic, up))
+    table = table.hstack(
+        [values.gather(steps.unit).alias(name) for name, values in about.items() if name not in table.columns]
+    )
+    product: Product = FlightPaths(table, [_MARK], up)
+    files = {}
+    if scaling.geographic:
+        table = with_kinematics(table.with_columns(flag=pl.lit("")))
+        product = Tracks(table, NONE_REJECTED, [], [_MARK])
+        marks = pl.DataFrame(
+            np.empty((0, 2)) if waypoints is None else waypoints, ["lon", "lat"], orient="row"
+        ).with_row_index("name", 1)
+        group = about[settings.by] if settings.by else pl.repeat("simulated", total, eager=True)
+        files = explorer("", marks.cast({"name": pl.String}), routes_of(Paths(table), group), _MARK)
+
+    made = habits(steps, settings.stationary_ms)
+    own = made.select(names.gather(made["unit"]).alias(key), "steps", *MEASURES)
+    comparison = pl.DataFrame(
+        {
+            "measure": list(MEASURES),
+            "real": real[list(MEASURES)].mean().row(0),
+            "simulated": own[list(MEASURES)].mean().row(0),
+        }
+    )
+    comparison = comparison.with_columns(ratio=pl.when(pl.col("real") > 0).then(pl.col("simulated") / pl.col("real")))
+    headline = _headline(comparison, total, parameters.like)
+    if waypoints is not None:
+        grid = CellGrid(scaling)
+        own = own.with_columns(reached=reached(grid.at(steps.place), steps.unit, grid.at(waypoints)))
+        passed = (own["reached"] == len(waypoints)).sum()
+        headline += f" {passed:,} passed through all the given cells, which are {distance(grid.side_m)} wide."
+    return Result(
+        headline=headline,
+        summary={
+            "simulated": total,
+            "stationary_ms": settings.stationary_ms,
+            "ratio": dict(comparison["measure", "ratio"].rows()),
+        },
+        tables={"comparison": comparison, "habits": own, "simulated": table},
+        figures=[_side_by_side(real[name], own[name], title) for name, title in MEASURES.items()],
+        datasets={"simulated": product},
+        files=files,
+    )
+
+
+def _like(model: MovementModel, value: str | None) -> int | None:
+    if value and not model.settings.by:
+        raise InputError("The model was told no attribute. Train one with `by`, such as by=sex.")
+    if value and movers.class_of(model, value) == UNKNOWN:
+        raise InputError(
+            f"The model knows no {model.settings.by} '{value}'. Choose from: {listed(model.settings.scaling.classes)}."
+        )
+    return movers.class_of(model, value) if value else None
+
+
+def _waypoints(model: MovementModel, through: list[str]) -> Floats | None:
+    if not through:
+        return None
+    scaling = model.settings.scaling
+    if model.settings.options.cells == "none":
+        raise InputError("The model cannot be steered. Train one with cells=arrival.")
+    places = []
+    for text in through:
+        place = to_float(pl.Series(text.replace(",", " ").replace(";", " ").split(), dtype=pl.String)).to_numpy()
+        if len(place) != 2 or not np.isfinite(place).all() or (scaling.geographic and abs(place[1]) > 90):
+            raise InputError(
+                f"'{text}' is not a place. Give the longitude and the latitude, or x and y, like 139.5 41.2."
+            )
+        places.append(place := np.pad(place, (0, scaling.dimensions - 2)))
+        if not CellGrid(scaling).holds(place[None]).all():
+            raise InputError(f"'{text}' is outside the area that the model has learned. Is the longitude first?")
+    return np.array(places)
+
+
+def _afresh(mover: Mover, chosen: pl.DataFrame, parameters: "SimulateParameters") -> Series:
+    place, scaling, total = chosen["place"].to_numpy(), mover.scaling, len(chosen)
+    time = np.full(total, to_micros(parameters.start)) if parameters.start else chosen["time"].to_numpy()
+    steps = Steps(
+        scaling.geographic, scaling.interval, np.arange(total), time, place, np.zeros_like(place), np.ones(total, bool)
+    )
+    return Series.of(steps, scaling, chosen["kind"].to_numpy(), mover.weather(place, time))
+
+
+def _steps(before: Steps, rows: Ints, futures: Floats, lengths: Ints) -> Steps:
+    unit, number = np.nonzero(np.arange(futures.shape[1] + 1) <= lengths[:, None])
+    place, first = np.concatenate([before.place[rows, None], futures], axis=1)[unit, number], number == 0
+    step = between(np.roll(place, 1, axis=0), place, before.geographic) * ~first[:, None]
+    return Steps(
+        before.geographic, before.interval, unit, before.time[rows][unit] + number * before.interval, place, step, first
+    )
+
+
+def _headline(comparison: pl.DataFrame, total: int, like: str | None) -> str:
+    speed, _, share = comparison.rows(named=True)
+    close = all(abs(one["simulated"] - one["real"]) <= _TOLERANCE * one["real"] for one in (speed, share))
+    return (
+        f"{count(total, f'simulated {like} trip' if like else 'simulated trip')}. They average "
+        f"{speed['simulated']:.3g} m/s against the real {speed['real']:.3g}, and are stationary "
+        f"{share['simulated']:.0%} of the time against {share['real']:.0%}"
+        + ("." if close else f": more than {_TOLERANCE:.0%} off.")
+    )
+
+
+def _side_by_side(real: pl.Series, simulated: pl.Series, title: str) -> Figure:
+    edges = np.histogram_bin_edges(np.concatenate([real, simulated]), 20)
+    rows = pl.concat(
+        pl.DataFrame(
+            {"from": edges[:-1], "to": edges[1:], "share": np.histogram(values, edges)[0] / len(values), "group": name}
+        )
+        for name, values in (("real", real), ("simulated", simulated))
+    )
+    x, y = (
+        number("from", title, bin="binned", axis={"format": ".2~g"}),
+        number("share", "Share of the tracks", stack=None, axis={"format": "%"}),
+    )
+    return figure(
+        title.partition(" (")[0],
+        rows,
+        {"type": "bar", "opacity": 0.6, "tooltip": True},
+        x=x,
+        x2={"field": "to"},
+        y=y,
+        y2={"datum": 0},
+        color=group_colour(),
+    )

@@ -1,0 +1,1 @@
+"""Recurrent models of movement: forecasts, simulated trips and hidden states."""

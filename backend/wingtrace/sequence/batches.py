@@ -1,0 +1,119 @@
+"""Windows cut from the steps, and a network's loss on them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wingtrace.arrays import Bools, Floats, Ints
+from wingtrace.errors import InputError
+from wingtrace.learning import torch
+from wingtrace.sequence import cells, mixture
+from wingtrace.sequence.inputs import Scaling
+from wingtrace.sequence.networks import MixtureNetwork, Network
+from wingtrace.sequence.options import NetworkOptions
+from wingtrace.sequence.steps import Steps
+
+_UNTOLD = 0.25
+"""The share of windows that are not told their class, the weather or their cells: it learns to do without."""
+_CHECKED_STEPS = 150_000
+
+
+@dataclass(frozen=True)
+class Series:
+    """Steps with all that a network is told of them."""
+
+    steps: Steps
+    inputs: Floats
+    scaling: Scaling
+
+    @property
+    def scaled(self) -> Floats:
+        return self.inputs[:, : self.scaling.dimensions]
+
+    @classmethod
+    def of(cls, steps: Steps, scaling: Scaling, kind: Ints, weather: dict[str, Floats]) -> "Series":
+        """`kind` is each unit's class."""
+        parts = []
+        for rows in (slice(at, at + 100_000) for at in range(0, len(steps), 100_000)):
+            own = {name: values[rows] for name, values in weather.items()}
+            step = scaling.scaled(steps.step[rows])
+            parts.append(
+                scaling.inputs(
+                    steps.place[rows], steps.time[rows], step, steps.first[rows], kind[steps.unit[rows]], own
+                )
+            )
+        return cls(steps, np.concatenate(parts), scaling)
+
+
+class Windows:
+    def __init__(self, series: Series, options: NetworkOptions, device: str = "cpu") -> None:
+        self.series, self.options, self.device, steps = series, options, device, series.steps
+        if options.kind == "mixture":
+            # A window may run on into the next stretch, whose first input says so. Then none needs padding.
+            self.length = min(options.span, len(steps))
+            self.starts = np.arange(len(steps) - self.length + 1 if steps.after.any() else 0)
+        else:
+            self.length = options.span + options.ahead * (options.kind == "predictor")
+            self.starts = np.flatnonzero(~steps.first & (steps.after >= self.length - 1))
+        if not len(self.starts):
+            raise InputError(
+                "The tracks are too short or too broken to learn from and to test on. Give longer ones, shorten "
+                "`history` or the interval, or allow longer steps."
+            )
+        self.cases = int(np.clip(len(steps) // (4 * self.length), 8, 32 if options.kind == "mixture" else 128))
+
+    def training_loss(self, network: Network, random: np.random.Generator) -> torch.Tensor:
+        told = random.random((3, self.cases)) > _UNTOLD
+        total, count = self._loss(network, random.choice(self.starts, self.cases), *told)
+        return total / max(count, 1)
+
+    def held_out_loss(self, network: Network) -> float:
+        starts = self.starts[:: max(self.length // 4, len(self.starts) * self.length // _CHECKED_STEPS, 1)]
+        with torch.no_grad():
+            parts = np.array_split(starts, len(starts) // 128 + 1)
+            totals, counts = zip(
+                *(self._loss(network, part, *np.ones((3, len(part)), bool)) for part in parts), strict=True
+            )
+        return float(sum(totals)) / max(sum(counts), 1)
+
+    def _loss(
+        self, network: Network, starts: Ints, told_class: Bools, told_weather: Bools, told_cells: Bools
+    ) -> tuple[torch.Tensor, int]:
+        """The sum, and of how many steps: nats for a mixture, or else squared usual steps off the path (Eq. 5.33)."""
+        rows = starts + np.arange(self.length)[:, None]
+        inputs = self.series.inputs.take(rows, axis=0)
+        if not isinstance(network, MixtureNetwork):
+            made = network(self._tensor(inputs[: self.options.span]))
+            misses = made - self._tensor(inputs[-len(made) :, :, : made.shape[2]])
+            return (misses.flip(0) if network.reverse else misses).cumsum(dim=0).square().sum(), made[..., 0].numel()
+        scaling = self.series.scaling
+        inputs[:, ~told_class, (classes := inputs.shape[2] - len(scaling.classes)) :] = 0
+        inputs[:, ~told_weather, classes - 2 * len(scaling.weather) : classes] = [0, 1] * len(scaling.weather)
+        output, _ = network(self._tensor(inputs), self._route(rows, told_cells))
+        counted = self.series.steps.after[rows.ravel()] > 0
+        density = mixture.log_density(output, self._tensor(self._targets.take(rows.ravel(), axis=2)))
+        return -(density * self._tensor(counted)).sum(), int(counted.sum())
+
+    def _route(self, rows: Ints, told: Bools) -> torch.Tensor | None:
+        if self.options.cells == "none":
+            return None
+        at, coming = self._cells
+        if self.options.cells == "thesis":
+            return self._tensor(np.where(told[:, None], coming[rows[0]], cells.NO_CELL))
+        ahead = np.where(told[:, None], coming[rows, 1:], cells.NO_CELL).reshape(-1, cells.AHEAD)
+        features = cells.CellGrid(self.series.scaling).ahead(at[rows.ravel()], self.series.scaled[rows.ravel()], ahead)
+        return self._tensor(features.reshape(*rows.shape, cells.AHEAD, -1))
+
+    @cached_property
+    def _targets(self) -> Floats:
+        return np.ascontiguousarray(mixture.targets(self.series.scaled, np.roll(self.series.scaled, -1, axis=0)).T)
+
+    @cached_property
+    def _cells(self) -> tuple[Floats, Ints]:
+        steps, at = self.series.steps, cells.CellGrid(self.series.scaling).at(self.series.steps.place)
+        count = cells.WINDOW_CELLS if self.options.cells == "thesis" else cells.AHEAD + 1
+        return at, cells.coming(cells.cell_of(at), steps.unit, np.arange(len(steps)), count).astype(np.int32)
+
+    def _tensor(self, values: Floats | Ints | Bools) -> torch.Tensor:
+        return torch.from_numpy(values).to(self.device)
