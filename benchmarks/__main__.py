@@ -23,6 +23,8 @@ NAMES = (
     "leading",
     "mining",
     "classifying",
+    "forecasting",
+    "networks",
     "starting",
 )
 

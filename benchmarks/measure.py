@@ -62,6 +62,10 @@ def peak_bytes() -> int:
 
 def analyse(name: str, out: Path, **values: object) -> tuple[dict[str, Any], float]:
     """The summary of `wingtrace run`, and the seconds that it took."""
-    pairs = [f"{key.replace('__', '.')}={value}" for key, value in values.items()]
+    pairs = [
+        f"{key.replace('__', '.')}={one}"
+        for key, value in values.items()
+        for one in (value if isinstance(value, list) else [value])
+    ]
     seconds = best_of(1, lambda: command(COMMAND, "run", name, *pairs, "--out", out))
     return json.loads((out / "summary.json").read_text(encoding="utf-8")), seconds

@@ -112,5 +112,19 @@ def word2vec(sentences: str) -> dict[str, float]:
     return {"seconds": time.perf_counter() - start}
 
 
+def hmm(steps: str) -> dict[str, float]:
+    """It has no gamma or von Mises states, so these are Gaussians of the same two measures."""
+    import numpy as np
+    from hmmlearn.hmm import GaussianHMM
+
+    given = np.load(steps)
+    lengths = np.diff(np.flatnonzero(given["first"]), append=len(given["first"]))
+    values = np.column_stack([np.log1p(given["length"]), given["turn"]])
+    model = GaussianHMM(3, n_iter=10, tol=-np.inf, random_state=0, implementation="scaling").fit(values[:3000])
+    model.init_params, start = "", time.perf_counter()
+    model.fit(values, lengths)
+    return {"seconds": (time.perf_counter() - start) / 10}
+
+
 if __name__ == "__main__":
     print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

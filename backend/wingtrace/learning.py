@@ -10,6 +10,10 @@ except ModuleNotFoundError as error:
 
 __all__ = ["load_weights", "torch", "weights_of"]
 
+# Its own threads spin while they wait, so two jobs on two cores crawl, and their number changes how sums are rounded.
+# Work is shared among Python's threads instead.
+torch.set_num_threads(1)
+
 
 def weights_of(network: torch.nn.Module) -> Arrays:
     return {name: values.detach().cpu().numpy().copy() for name, values in network.state_dict().items()}

@@ -1,5 +1,7 @@
 """What an analysis has learned, as one safetensors file: plain arrays and JSON, and nothing that could run."""
 
+import hashlib
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,6 +29,8 @@ class ModelInfo(BaseModel):
     """What it is and how well it did, which every result that uses it repeats."""
     settings: dict[str, Any]
     notes: list[str] = []
+    sha256: str = ""
+    """Of the settings and the arrays, in a file."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +42,14 @@ class Model:
 
     def file(self) -> bytes:
         arrays = {name: values.copy() for name, values in self.arrays.items()}  # it takes each as contiguous
-        return safetensors.numpy.save(arrays, {"wingtrace": self.info.model_dump_json()})
+        info = self.info.model_copy(update={"sha256": self.checksum()})
+        return safetensors.numpy.save(arrays, {"wingtrace": info.model_dump_json()})
+
+    def checksum(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.info.model_dump(mode="json")["settings"], sort_keys=True).encode())
+        for name in sorted(self.arrays):
+            digest.update(name.encode() + self.arrays[name].tobytes())
+        return digest.hexdigest()
 
     def save(self, folder: Path) -> ModelInfo:
         folder.mkdir()
@@ -72,7 +83,9 @@ def _read(path: Path) -> Model:
         raise InputError("it is not a whole Wingtrace model. Give the file `model` of a result.") from error
     if info.format > FORMAT:
         raise InputError("a later Wingtrace made this model. Upgrade this one.")
-    return Model(info, arrays)
+    if (model := Model(info, arrays)).checksum() != info.sha256:
+        raise InputError("this model is damaged. Copy or download it again.")
+    return model
 
 
 @contextmanager

@@ -25,6 +25,9 @@ MORE = {
     "topics": ["topics=2", "method=nmf"],
     "embed": ["dimensions=4", "window=2"],
     "classify": ["folds=2", "repeats=1"],
+    "train-movement": ["steps=2", "width=4", "history=8"],
+    "simulate": ["count=3", "hours=2"],
+    "forecast": ["samples=30"],
     "behaviour": ["label=behaviour", "where=time<2024-09-02"],
 }
 AREA = {"type": "Polygon", "coordinates": [[[130, 39], [140, 39], [140, 45], [130, 39]]]}
@@ -45,13 +48,17 @@ def test_a_result_or_a_message(tmp_path, capsys, name, tracks):
     TRACKS[tracks].write_csv("birds.csv")
     groups = ["alone=false", "within_m=1e6"]
     more = (MORE | {"leadership": groups}).get(name, [])
-    status = main(["run", name, "tracks=birds.csv", *more, "--out", "out"])
+    status = 0
+    if name in ("forecast", "simulate"):
+        status = main(["run", "train-movement", "tracks=birds.csv", *MORE["train-movement"], "--out", "trained"])
+        more = [*more, "model=trained/model"]
+    status = status or main(["run", name, "tracks=birds.csv", *more, "--out", "out"])
     if status:
         assert tracks in ("one animal", "one fix", "never moves"), capsys.readouterr().err
         assert (status, len(capsys.readouterr().err.splitlines())) == (2, 1)
         return
     summary = json.loads((tmp_path / "out/summary.json").read_text(), parse_constant=pytest.fail)
-    optional = {"samples", "modalities", "comparisons", "maps", "sweep", "predictions"}
+    optional = {"samples", "modalities", "comparisons", "maps", "sweep", "predictions", "trials", "agreement"}
     assert {path.stem for path in tmp_path.glob("out/*.csv")} - optional == set(catalogue()[name].tables) - optional
     if tracks == "one animal has one fix" and name in ("trips", "stays", "ranges", "compare"):
         assert summary["skipped"] == ["鳥"]

@@ -69,11 +69,42 @@ def test_shuffled_labels_fall_to_chance_and_a_birds_trips_never_straddle_folds(r
         zip(fixes["bird"].unique().sort(), np.random.default_rng(0).permutation(["a", "b"] * 20), strict=True)
     )
     file = saved(fixes.with_columns(sex=pl.col("bird").replace_strict(shuffled)), tmp_path / "birds.csv")
-    result = run("classify", tracks=file, animal="bird", repeats=2)
+    result = run("classify", tracks=file, repeats=2)
     held = result["held_out"].group_by("repeat", pl.col("individual").str.slice(0, 2)).agg(pl.n_unique("fold"))
     assert (held["fold"].max(), result.summary["animals"], result.summary["beats_majority"]) == (1, 40, False)
     assert result.summary["accuracy"] == approx(0.5, abs=0.16)
-    assert run("classify", tracks=file, repeats=1).summary["accuracy"] > 0.85
+    assert run("classify", tracks=file, animal="individual", repeats=1).summary["accuracy"] > 0.85
+
+
+def test_the_labels_may_name_the_bird_spell_a_sex_in_any_way_and_lack_leading_zeros(run, tmp_path):
+    fixes = BIRDS.drop("bird", "sex").with_columns(individual="0" + pl.col("individual").str.head(2))
+    sexes = ["F", "male", "female", "♂"] * 3 + ["female", "male", "不明", "male"]
+    rows = "".join(f"{n},R{n // 4}{n % 2},{sex}\n" for n, sex in enumerate(sexes))
+    labels = write(tmp_path / "labels.csv", "individual,ring,sex\n" + rows)
+    result = run("classify", tracks=saved(fixes, tmp_path / "birds.csv"), labels=labels, **QUICK)
+    assert result["classes"]["class", "tracks", "animals"].rows() == [("female", 7, 4), ("male", 8, 4)]
+    assert "'ring' was taken to say whose" in str(result.summary["notes"])
+
+
+def test_a_model_does_not_judge_strangers_and_a_damaged_one_is_refused(run, birds, new, tmp_path):
+    model = run("classify", tracks=birds, folds=0).out / "model"
+    assert run("classify", tracks=new, model=model)["predictions"]["probability", "caution"].row(1) == (
+        0.5,
+        "far from the tracks that it learned from",
+    )
+    sparse = saved(BIRDS.filter(bird="b1").gather_every(10), tmp_path / "sparse.csv")
+    assert run("classify", tracks=sparse, model=model)["predictions"]["probability"].to_list() == [0.5]
+    model.write_bytes(model.read_bytes()[:-4000] + bytes(4000))
+    with pytest.raises(Refused, match="damaged"):
+        run("classify", tracks=new, model=model)
+
+
+def test_one_bout_of_each_behaviour_proves_nothing(run, tmp_path):
+    fixes = trip("A", EAST, np.random.default_rng(0), 20).with_columns(
+        half=pl.when(pl.row_index() < 200).then(pl.lit("a")).otherwise(pl.lit("b"))
+    )
+    summary = run("behaviour", tracks=saved(fixes, tmp_path / "bird.csv"), label="half").summary
+    assert (summary["accuracy"], str(summary["notes"]).count("one bout only")) == (0, 2)
 
 
 def test_trips_take_their_labels_and_their_folds_from_their_bird(run, tmp_path):

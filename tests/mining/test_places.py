@@ -74,7 +74,7 @@ def test_a_given_number_of_places(clustering):
 
 def test_one_birds_trips_do_not_make_a_place_shared():
     fixes = colony(6, lambda bird, random: [0.4, 0.2j] if bird == 0 else [0.4], trips=3)
-    assert [len(find_places(Units(fixes, animal=column), PlaceOptions())) for column in (None, "bird")] == [3, 2]
+    assert [len(find_places(Units(fixes, animal=column), PlaceOptions())) for column in ("individual", None)] == [3, 2]
 
 
 def test_new_tracks_map_onto_a_vocabulary(run, birds, tmp_path):

@@ -84,6 +84,8 @@ def test_two_columns_are_a_table_and_unlisted_animals_are_noted(read, animals):
     )
     assert tracks.fixes["sex"].to_list() == ["female", "male"]
     assert tracks.notes[-1].endswith(": B.")
+    overruled = animals("individual,sex\nA,F\nB,F\n").apply(tracks)
+    assert overruled.notes[-1].endswith("outranks them, for B.")
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ from wingtrace.mining.validation import Validation, validate
 from wingtrace.process.annotate import annotated_columns
 from wingtrace.process.shapes import Shapes
 from wingtrace.saved_model import Model, ModelInfo, unpacking
+from wingtrace.trajectory.deployments import animal_table
+from wingtrace.trajectory.individuals import animal_columns
 from wingtrace.trajectory.paths import column
 from wingtrace.trajectory.selection import select
 from wingtrace.trajectory.units import Units
@@ -32,11 +34,12 @@ from wingtrace.trajectory.units import Units
 if TYPE_CHECKING:
     from wingtrace.analysis.catalogue.classify import ClassifyParameters
 
+_TOO_SPARSE = 5
 _WITH_MOVEMENT = ("logistic", "svm", "boosting", "adaboost")
 
 
 def train(parameters: "ClassifyParameters", context: Context) -> Result:
-    everyone, label = parameters.units(context), parameters.label
+    everyone, label = _with_owners(parameters, context), parameters.label
     options = _options(parameters, everyone)
     given = (
         from_table(everyone, context.inputs[parameters.labels].animals, label)
@@ -67,6 +70,8 @@ def train(parameters: "ClassifyParameters", context: Context) -> Result:
         "label": label,
         "interval_s": interval,
         "unit": parameters.unit,
+        "shares": (np.bincount(classes[known]) / len(known)).tolist(),
+        "box": [units.xyz.min(axis=0).tolist(), units.xyz.max(axis=0).tolist()],
     }
     about = f"The model is `{options.method}`. {result.headline}"
     model = Model(ModelInfo(made_by="classify", about=about, settings=settings), classifier(options).fit(lesson))
@@ -98,13 +103,29 @@ def apply_model(parameters: "ClassifyParameters", context: Context) -> Result:
         context.notes.append(
             f"The model learned with unit={unit}. Its probabilities hold only for tracks of that kind."
         )
-    counts = dict(table["predicted"].value_counts().sort("predicted").rows())
+    counts = dict(table.filter(caution="")["predicted"].value_counts().sort("predicted").rows())
+    said = [f"labels {', '.join(f'{n:,} as {name}' for name, n in counts.items())}"] * bool(counts)
+    said += [f"cannot judge {unjudged:,}"] if (unjudged := len(table) - sum(counts.values())) else []
     return Result(
-        headline=f"The model labels {', '.join(f'{n:,} as {name}' for name, n in counts.items())}.",
+        headline=f"The model {', and '.join(said)}.",
         summary={"accuracy": None, "mcc": None, "predicted": counts},
         tables={"predictions": table},
         figures=bars("Predicted", counts, "Tracks"),
     )
+
+
+def _with_owners(parameters: "ClassifyParameters", context: Context) -> Units:
+    """The table of labels may be what says whose each track is."""
+    fixes = context.selected(parameters).fixes
+    rows = context.inputs[parameters.labels].animals if parameters.labels else []
+    columns = [name for name in animal_table(rows).columns if name not in fixes.columns]
+    named = [name for name in columns if name.casefold() == (parameters.animal or "").casefold()]
+    for name in named or animal_columns(columns, certain=True):
+        units = Units(fixes)
+        fixes = fixes.with_columns(
+            units.spread(name, from_table(units, rows, name).cast(pl.String).gather(units.animal))
+        )
+    return parameters.units(context, fixes)
 
 
 def _options(parameters: "ClassifyParameters", units: Units) -> ClassifierOptions:
@@ -138,7 +159,7 @@ def _at_interval(units: Units, interval_s: float, context: Context) -> Units:
         )
     if sparse := units.names.filter(units.intervals > 2 * interval_s).to_list():
         context.notes.append(
-            f"These have far sparser fixes than most, so their answers are less sure than stated: {listed(sparse)}."
+            f"These have sparser fixes than it learned from, which may bias their answers: {listed(sparse)}."
         )
     return thinned
 
@@ -152,7 +173,19 @@ def _predict(model: Model, units: Units, context: Context) -> pl.DataFrame:
                 f"The model uses {listed(lacking)}, which the tracks to label lack. Run `annotate` on them first."
             )
         units = _at_interval(units, settings["interval_s"], context)
-        return _answers(units.names, classifier(options).predict(model.arrays, units, options), settings["classes"])
+        chances, (low, high) = classifier(options).predict(model.arrays, units, options), np.array(settings["box"])
+        off = np.linalg.norm(units.xyz - np.clip(units.xyz, low, high), axis=1)
+        unlike = {
+            "far from the tracks that it learned from": np.minimum.reduceat(off, units.offsets[:-1])
+            > np.linalg.norm(high - low),
+            "far sparser fixes than it learned from": units.intervals > _TOO_SPARSE * settings["interval_s"],
+        }
+        caution = pl.Series("caution", np.select(list(unlike.values()), list(unlike), ""))
+        chances[(caution != "").to_numpy()] = settings["shares"]
+    for reason in caution.filter(caution != "").unique().sort():
+        named = listed(units.names.filter(caution == reason).to_list())
+        context.notes.append(f"It cannot judge these, and gives them the commonest class ({reason}): {named}.")
+    return _answers(units.names, chances, settings["classes"]).with_columns(caution)
 
 
 def _answers(individuals: pl.Series, chances: Floats, names: list[str]) -> pl.DataFrame:
@@ -201,7 +234,9 @@ def _scored(validation: Validation, lesson: Lesson, names: list[str], label: str
             {"percent": PERCENTS, "accuracy": (validation.selected == truth[:, None]).mean(axis=0)}
         )
         drawn.append(figures.selection(tables["selection"], majority))
-    verdict = f"The routes tell {label}" if low > majority else f"The routes do not clearly tell {label}"
+    verdict = f"The routes {'' if low > majority else 'do not clearly '}tell {label}" + f" ({listed(names)})" * (
+        len(names) > 2
+    )
     return Result(
         headline=f"{verdict}: {scores['accuracy']:.1%} of held-out tracks are right (95% interval {low:.0%} to "
         f"{high:.0%}), "

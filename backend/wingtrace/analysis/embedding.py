@@ -63,8 +63,8 @@ def run_embed(parameters: "EmbedParameters", context: Context) -> Result:
         "similar": pl.DataFrame(similar),
     }
     return Result(
-        headline=f"{count(len(words), 'word')} and {count(trips['pca_x'].count(), 'route')} have vectors of "
-        f"{parameters.dimensions} numbers. Those that lie together come in like company.",
+        headline=f"The view shows {count(len(words), 'word')}, or places as they are visited, and "
+        f"{count(trips['pca_x'].count(), 'route')}. Places lie close together if routes reach and leave them alike.",
         summary={
             "words": len(words),
             "key_points": len(dictionary.places),

@@ -44,8 +44,8 @@ def passing(visits: pl.DataFrame) -> pl.DataFrame:
 def explorer(noun: str, marks: pl.DataFrame, routes: list[Route], legend: str = "") -> dict[str, bytes]:
     """`marks` has name, lon and lat, and may have size, colour (a class), note, routes, set and VIEWS.
 
-    One set shows at a time. A route may have VIEWS, `like` (the numbers of the routes most like it), a `set`, which
-    the map then zooms to, and be `faint` or an `area`. With no noun, there is nothing to choose.
+    One set shows at a time, starting with the first mark's. A route may have VIEWS, `like` (the numbers of the routes
+    most like it), a `set`, which the map then zooms to, and be `faint` or an `area`. With no noun, nothing is chosen.
     """
     known = ["name", "lon", "lat", "size", "colour", "note", "routes", "set", *VIEWS]
     marks = marks.select(name for name in known if name in marks.columns)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from wingtrace.analysis.contract import Figure
+from wingtrace.arrays import SECOND
 
 
 def figure(
@@ -90,3 +91,13 @@ def rounded(value: float) -> str:
 def count(amount: int, one: str, many: str = "") -> str:
     """1 fix, 2,000 fixes."""
     return f"{amount:,} {one if amount == 1 else many or one + 's'}"
+
+
+def lasting(micros: float) -> str:
+    seconds = micros / SECOND
+    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 or seconds == 60 else (1, "s")
+    return f"{np.format_float_positional(seconds / size, 3, fractional=False, trim='-')} {unit}"
+
+
+def distance(metres: float) -> str:
+    return f"{rounded(metres / 1000)} km" if metres >= 1000 else f"{rounded(metres)} m"

@@ -10,8 +10,8 @@ from wingtrace.analysis import movers
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
 from wingtrace.analysis.fans import Fan, drawn
-from wingtrace.analysis.figures import count
-from wingtrace.analysis.moving import Subjects, distance, lasting, positions
+from wingtrace.analysis.figures import count, distance, lasting
+from wingtrace.analysis.moving import Subjects, positions
 from wingtrace.arrays import MINUTE, SECOND, Floats, from_micros, to_micros
 from wingtrace.errors import InputError, listed
 from wingtrace.sequence.baselines import energy_scores

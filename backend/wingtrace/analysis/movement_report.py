@@ -4,8 +4,7 @@ import numpy as np
 import polars as pl
 
 from wingtrace.analysis.contract import Figure, Result
-from wingtrace.analysis.figures import figure, group_colour, number
-from wingtrace.analysis.moving import distance, lasting
+from wingtrace.analysis.figures import distance, figure, group_colour, lasting, number
 from wingtrace.arrays import SECOND, Floats
 from wingtrace.sequence.assessing import MODEL, Assessment
 from wingtrace.sequence.options import NetworkOptions
@@ -21,14 +20,15 @@ def assessed(found: Assessment, record: Record, options: NetworkOptions, interva
     others = ", ".join(f"{distance(score)} for {method}" for method, score in last.items() if method != MODEL)
     work = "reconstructions of {} miss by" if options.kind == "autoencoder" else "forecasts {} ahead score"
     verdict = (
-        f"It is no better than {' or '.join(found.unbeaten)}, as far as this test can tell."
+        f"It is no better than {', nor than '.join(found.unbeaten)}, as far as this test can tell."
         if found.unbeaten
         else "It beats the simple baselines."
     )
     scored = f"its {work.format(lasting(horizon * interval))} {distance(last[MODEL])}"
     headline = f"{verdict} On held-out {held}, {scored}, against {others}."
     if found.coverage:
-        headline += f" Its 90% regions held the truth {found.coverage[90]:.0%} of the time."
+        headline += f" Its 90% regions held the truth {found.coverage[90]:.0%} of the time"
+        headline += ", so they are too narrow." if found.coverage[90] < 0.8 else "."
     figures = [losses(record, options)]
     if first and horizon > 1:
         ahead, score = number("ahead_s", "Seconds ahead"), number("score_m", "Score (m); lower is better")

@@ -10,7 +10,8 @@ import safetensors.numpy
 from wingtrace.analysis import movement_report
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
-from wingtrace.analysis.moving import Subjects, lasting
+from wingtrace.analysis.figures import lasting
+from wingtrace.analysis.moving import Subjects
 from wingtrace.arrays import SECOND, Bools, Floats, Ints
 from wingtrace.errors import InputError, listed
 from wingtrace.learning import load_weights, weights_of
@@ -32,8 +33,6 @@ from wingtrace.sequence.weather import weather_at
 if TYPE_CHECKING:
     from wingtrace.analysis.catalogue.train_movement import TrainMovementParameters
 
-_USUAL_STEPS = 500
-"""By default the median track has about so many steps at most, so that a window covers a fair part of it."""
 _PARTS = ["learned from", "stopped by", "tested on"]
 _TRAINING = 0.95
 
@@ -133,7 +132,7 @@ def _fit(
 def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepared:
     options, subjects = _options(parameters), Subjects.of(parameters, context)
     courses, grids = subjects.courses, context.grids(parameters.grids)
-    interval = round(parameters.interval_s * SECOND) if parameters.interval_s else courses.interval(_USUAL_STEPS)
+    interval = round(parameters.interval_s * SECOND) if parameters.interval_s else courses.interval(coarse=True)
     subjects.check_interval(interval, "Choose a longer interval.")
     steps = Steps.of(courses, interval)
     if unused := courses.names.filter(np.bincount(steps.unit, ~steps.first) == 0).to_list():

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from wingtrace import limits
 from wingtrace.analysis.context import Context
-from wingtrace.analysis.figures import count
+from wingtrace.analysis.figures import count, lasting
 from wingtrace.analysis.movement_report import lacking
-from wingtrace.analysis.moving import Subjects, lasting
+from wingtrace.analysis.moving import Subjects
 from wingtrace.arrays import Floats, Ints
 from wingtrace.errors import InputError, listed
 from wingtrace.sequence.batches import Series
@@ -18,6 +19,7 @@ from wingtrace.sequence.inputs import UNKNOWN
 from wingtrace.sequence.model import MADE_BY, MovementModel
 from wingtrace.sequence.steps import Steps
 from wingtrace.sequence.weather import weather_at
+from wingtrace.trajectory.paths import meaning
 
 SHORT_HISTORY = 3
 
@@ -50,8 +52,10 @@ def mover_of(model: MovementModel, grid_ids: Sequence[str], context: Context) ->
 
 
 def class_of(model: MovementModel, value: str | None) -> int:
-    known = [name.casefold() for name in model.settings.scaling.classes]
-    return known.index(value.casefold()) if value and value.casefold() in known else UNKNOWN
+    *known, wanted = meaning(
+        pl.Series([*model.settings.scaling.classes, value], dtype=pl.String), model.settings.by or ""
+    )
+    return known.index(wanted) if wanted in known else UNKNOWN
 
 
 def classes_of(model: MovementModel, subjects: Subjects, context: Context) -> Ints:
@@ -76,10 +80,10 @@ def recent(mover: Mover, courses: Courses, kind: Ints, context: Context) -> Seri
     since = courses.time[ends][np.searchsorted(courses.unit[ends], courses.unit)] - (mover.options.span + 1) * interval
     steps = Steps.of(courses.rows(courses.time >= since - courses.gap(interval)), interval)
     rows, names = steps.last_rows, courses.names.gather(steps.unit[steps.last_rows])
-    if (strange := mover.scaling.strange(steps.place[rows])).any():
-        raise InputError(
-            f"The model has learned the map of another area than that of {listed(names.filter(strange).to_list())}. "
-            "Train one on tracks from there, or with knows_place=false."
+    if mover.scaling.knows_place and (strange := mover.scaling.strange(mover.scaling.flat(steps.place[rows]))).any():
+        context.notes.append(
+            "These are outside the area that it has learned, so it goes by their movement alone, which its test does "
+            f"not cover: {listed(names.filter(strange).to_list())}."
         )
     if short := names.filter(steps.before[rows] < SHORT_HISTORY).to_list():
         context.notes.append(

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from wingtrace.analysis.context import Context
-from wingtrace.analysis.figures import rounded
+from wingtrace.analysis.figures import lasting
 from wingtrace.analysis.movement_parameters import MovementParameters
 from wingtrace.arrays import SECOND, Floats, Ints
 from wingtrace.errors import InputError
@@ -33,7 +32,7 @@ class Subjects:
             raise InputError("Give either `tracks` or `paths`.")
         if not parameters.paths:
             tracks = context.selected(parameters)
-            units = Units(tracks.fixes, parameters.max_gap_minutes, parameters.animal)
+            units = parameters.units(context, tracks.fixes)
             return cls(tracks, units.table, Courses.of_tracks(units, parameters.max_gap_minutes), units)
         if parameters.where or parameters.animal or parameters.unit != "animal" or getattr(parameters, "grids", None):
             raise InputError("`where`, `unit`, `animal` and `grids` are for tracks. Leave them out with paths.")
@@ -59,13 +58,3 @@ def positions(time: Ints, place: Floats, geographic: bool, up: Up) -> dict[str, 
     if geographic:
         return {"time": times(time), "lon": place[:, 0], "lat": place[:, 1]}
     return {"time_s": time / SECOND} | dict(zip("xyz", upright(up, place.shape[1]) @ place.T, strict=False))
-
-
-def lasting(micros: float) -> str:
-    seconds = micros / SECOND
-    size, unit = (3600, "h") if seconds >= 7200 else (60, "min") if seconds >= 120 or seconds == 60 else (1, "s")
-    return f"{np.format_float_positional(seconds / size, 3, fractional=False, trim='-')} {unit}"
-
-
-def distance(metres: float) -> str:
-    return f"{rounded(metres / 1000)} km" if metres >= 1000 else f"{rounded(metres)} m"

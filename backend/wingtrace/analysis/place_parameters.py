@@ -23,15 +23,22 @@ class UnitParameters(TrackParameters):
     animal: str | None = Field(
         None,
         title="Animal's column",
-        description="If each individual is one trip or deployment, the column that says whose it is.",
+        description="If each individual is one trip or deployment, the column that says whose it is. Default: one "
+        "headed like bird or ring.",
         json_schema_extra=GROUP_COLUMN | EXPERT,
     )
     max_gap_minutes: MaxGapMinutes = None
 
-    def units(self, context: "Context") -> "Units":
+    def units(self, context: "Context", fixes: "pl.DataFrame | None" = None) -> "Units":
         from wingtrace.trajectory.units import Units
 
-        return Units(context.selected(self).fixes, self.max_gap_minutes, self.animal)
+        units = Units(context.selected(self).fixes if fixes is None else fixes, self.max_gap_minutes, self.animal)
+        if not self.animal and units.animal_column and (self.unit, units.animal_column) != ("trip", "animal"):
+            context.notes.append(
+                f"'{units.animal_column}' was taken to say whose each track is, which makes {units.owner.max() + 1:,} "
+                "animals. If it does not, set animal=individual."
+            )
+        return units
 
 
 class PlaceParameters(PlaceOptions, UnitParameters):

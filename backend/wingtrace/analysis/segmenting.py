@@ -10,8 +10,8 @@ from wingtrace.analysis import scoring_figures
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Figure, Result
 from wingtrace.analysis.explorer import explorer, routes_of
-from wingtrace.analysis.figures import figure, group_colour, number
-from wingtrace.analysis.moving import Subjects, lasting
+from wingtrace.analysis.figures import figure, group_colour, lasting, number
+from wingtrace.analysis.moving import Subjects
 from wingtrace.arrays import HOUR, SECOND, Floats, Ints
 from wingtrace.errors import InputError
 from wingtrace.mining.labels import number_classes, without

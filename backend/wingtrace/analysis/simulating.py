@@ -9,8 +9,8 @@ from wingtrace.analysis import movers
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Figure, Product, Result
 from wingtrace.analysis.explorer import explorer, routes_of
-from wingtrace.analysis.figures import count, figure, group_colour, number
-from wingtrace.analysis.moving import Subjects, distance, positions
+from wingtrace.analysis.figures import count, distance, figure, group_colour, number
+from wingtrace.analysis.moving import Subjects, positions
 from wingtrace.arrays import HOUR, Floats, Ints, to_micros
 from wingtrace.errors import InputError, listed
 from wingtrace.sequence.batches import Series

@@ -30,6 +30,8 @@ class Behaviour:
     """The same by the best thresholds of speed."""
     held: str
     """What was held out: animals or stretches."""
+    bouts: Ints
+    """Of each class."""
 
 
 def learn_behaviour(
@@ -44,7 +46,12 @@ def learn_behaviour(
     measures, truth = surroundings(units, columns), classes[labelled]
     owner = np.unique(units.owner[units.animal[labelled]], return_inverse=True)[1]
     by_animal = owner.max() + 1 >= 3
-    fold = (owner if by_animal else np.arange(len(truth)) * _BLOCKS // len(truth)) % _FOLDS
+    begins = (np.diff(truth, prepend=-1) != 0) | (np.diff(labelled, prepend=-2) > 1) | (np.diff(owner, prepend=-1) != 0)
+    # A bout stays whole, or its one half would give the other away.
+    block = np.flatnonzero(begins)[np.cumsum(begins) - 1] * _BLOCKS // len(truth)
+    fold = (
+        owner if by_animal else np.unique(block if block.any() else np.cumsum(begins), return_inverse=True)[1]
+    ) % _FOLDS
     held_out, by_speed = np.empty_like(truth), np.empty_like(truth)
 
     def fitted(model: Any, rows: Ints, used: slice = slice(None)) -> Any:
@@ -64,7 +71,9 @@ def learn_behaviour(
         report((_FOLDS + 1 + start / len(classes)) / (_FOLDS + 2))
         chances = _chances(forest, measures[(part := slice(start, start + 200_000))])
         guess[part], chance[part] = chances.argmax(axis=1), chances.max(axis=1)
-    return Behaviour(guess, chance, held_out, by_speed, "animals" if by_animal else "stretches")
+    return Behaviour(
+        guess, chance, held_out, by_speed, "animals" if by_animal else "stretches", np.bincount(truth[begins])
+    )
 
 
 def surroundings(units: Units, columns: list[str]) -> Floats:

@@ -9,7 +9,7 @@ from wingtrace.arrays import Ints, from_micros
 from wingtrace.errors import InputError, listed
 from wingtrace.mining.folds import animals_in
 from wingtrace.trajectory.deployments import Deployment, animal_table, matching_rows
-from wingtrace.trajectory.paths import groups
+from wingtrace.trajectory.paths import groups, meaning
 from wingtrace.trajectory.selection import ANIMAL, names_trips
 from wingtrace.trajectory.trips import TRIP
 from wingtrace.trajectory.units import Units
@@ -52,9 +52,8 @@ def from_table(units: Units, rows: Sequence[Deployment], label: str) -> pl.Serie
 
 
 def without(labels: pl.Series, unlabelled: Sequence[str], column: str) -> pl.Series:
-    """With null for the words that mean no label. Movebank writes an unknown sex as u."""
-    words = [word.lower() for word in unlabelled] + ["", *["u"] * (column.lower() == "sex")]
-    plain = labels.str.to_lowercase()
+    """With null for the words that mean no label."""
+    words, plain = [*meaning(pl.Series(unlabelled, dtype=pl.String), column), ""], meaning(labels, column)
     return labels.set((plain.is_in(words) | plain.str.strip_suffix(".0").is_in(words)).fill_null(False), None)
 
 

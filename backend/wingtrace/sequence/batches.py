@@ -1,5 +1,7 @@
 """Windows cut from the steps, and a network's loss on them."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +16,10 @@ from wingtrace.sequence.networks import MixtureNetwork, Network
 from wingtrace.sequence.options import NetworkOptions
 from wingtrace.sequence.steps import Steps
 
-_UNTOLD = 0.25
-"""The share of windows that are not told their class, the weather or their cells: it learns to do without."""
+_UNTOLD = np.array([[0.25], [0.15], [0.5], [0.1]])
+"""The shares of windows that are not told their class, the weather, their cells and their place."""
 _CHECKED_STEPS = 150_000
+_POOL = ThreadPoolExecutor(os.cpu_count())
 
 
 @dataclass(frozen=True)
@@ -62,24 +65,42 @@ class Windows:
                 "`history` or the interval, or allow longer steps."
             )
         self.cases = int(np.clip(len(steps) // (4 * self.length), 8, 32 if options.kind == "mixture" else 128))
+        # Halves of a batch run side by side, unless a loop in Python would hold them up, or dropout's shared generator.
+        fused = options.kind == "mixture" and not options.peepholes and options.cells != "thesis"
+        self.parts = 2 if fused and options.width >= 64 and not options.dropout and device == "cpu" else 1
 
-    def training_loss(self, network: Network, random: np.random.Generator) -> torch.Tensor:
-        told = random.random((3, self.cases)) > _UNTOLD
-        total, count = self._loss(network, random.choice(self.starts, self.cases), *told)
-        return total / max(count, 1)
+    def gradients(self, network: Network, random: np.random.Generator) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The mean loss of a random batch, and its clipped gradient by each of the network's parameters."""
+        starts, told = random.choice(self.starts, self.cases), random.random((len(_UNTOLD), self.cases)) > _UNTOLD
+        weights = list(network.parameters())
+
+        def of_part(part: slice) -> tuple[torch.Tensor, int]:
+            total, count = self._loss(network, starts[part], told[:, part])
+            slopes = torch.autograd.grad(total, weights, materialize_grads=True)
+            return torch.cat([total.detach()[None], *(slope.flatten() for slope in slopes)]), count
+
+        others = [_POOL.submit(of_part, slice(n, None, self.parts)) for n in range(1, self.parts)]
+        sums, count = of_part(slice(0, None, self.parts))
+        for more, counted in (other.result() for other in others):
+            sums, count = sums.add_(more), count + counted
+        sums /= max(count, 1)
+        slopes = sums[1:].mul_((self.options.clip / sums[1:].norm()).clamp(max=1))
+        return sums[0].clone(), [
+            own.view_as(weight)
+            for own, weight in zip(slopes.split_with_sizes([w.numel() for w in weights]), weights, strict=True)
+        ]
 
     def held_out_loss(self, network: Network) -> float:
         starts = self.starts[:: max(self.length // 4, len(self.starts) * self.length // _CHECKED_STEPS, 1)]
-        with torch.no_grad():
-            parts = np.array_split(starts, len(starts) // 128 + 1)
-            totals, counts = zip(
-                *(self._loss(network, part, *np.ones((3, len(part)), bool)) for part in parts), strict=True
-            )
+
+        @torch.no_grad()
+        def of_part(part: Ints) -> tuple[torch.Tensor, int]:
+            return self._loss(network, part, np.ones((len(_UNTOLD), len(part)), bool))
+
+        totals, counts = zip(*_POOL.map(of_part, np.array_split(starts, len(starts) // 64 + 1)), strict=True)
         return float(sum(totals)) / max(sum(counts), 1)
 
-    def _loss(
-        self, network: Network, starts: Ints, told_class: Bools, told_weather: Bools, told_cells: Bools
-    ) -> tuple[torch.Tensor, int]:
+    def _loss(self, network: Network, starts: Ints, told: Bools) -> tuple[torch.Tensor, int]:
         """The sum, and of how many steps: nats for a mixture, or else squared usual steps off the path (Eq. 5.33)."""
         rows = starts + np.arange(self.length)[:, None]
         inputs = self.series.inputs.take(rows, axis=0)
@@ -87,7 +108,8 @@ class Windows:
             made = network(self._tensor(inputs[: self.options.span]))
             misses = made - self._tensor(inputs[-len(made) :, :, : made.shape[2]])
             return (misses.flip(0) if network.reverse else misses).cumsum(dim=0).square().sum(), made[..., 0].numel()
-        scaling = self.series.scaling
+        scaling, (told_class, told_weather, told_cells, told_place) = self.series.scaling, told
+        inputs[:, ~told_place, scaling.map_columns] = 0
         inputs[:, ~told_class, (classes := inputs.shape[2] - len(scaling.classes)) :] = 0
         inputs[:, ~told_weather, classes - 2 * len(scaling.weather) : classes] = [0, 1] * len(scaling.weather)
         output, _ = network(self._tensor(inputs), self._route(rows, told_cells))

@@ -22,19 +22,27 @@ class CellGrid:
 
     @property
     def side(self) -> float:
-        return max(float(np.ptp(self.scaling.box, axis=0)[:2].max()), 1e-9) / ACROSS * (1 + 1e-9)
+        """At least two usual steps, which could otherwise jump a cell."""
+        return max(
+            float(np.ptp(self.scaling.box, axis=0)[:2].max()) / ACROSS * (1 + 1e-9),
+            2 * self.scaling.step_m * self._metre,
+        )
 
     @property
     def side_m(self) -> float:
-        return self.side / float(np.linalg.norm(self.scaling.axes[0]))
+        return self.side / self._metre
+
+    @property
+    def _metre(self) -> float:
+        return float(np.linalg.norm(self.scaling.axes[0]))
 
     def at(self, place: Floats) -> Floats:
         """In cells from the corner."""
         return np.asarray((self.scaling.flat(place)[:, :2] - self.scaling.box[0][:2]) / self.side)
 
     def holds(self, place: Floats) -> Bools:
-        at = self.at(place)
-        return np.asarray(((at >= 0) & (at < ACROSS)).all(axis=1) & ~self.scaling.far_side(place))
+        at, last = self.at(place), np.ptp(self.scaling.box, axis=0)[:2] // self.side
+        return np.asarray(((at >= 0) & (at < last + 1)).all(axis=1))
 
     def ahead(self, at: Floats, step: Floats, cells: Ints) -> Floats:
         """How each of some cells lies from each place: the way to it, also from the heading, and how far it is."""

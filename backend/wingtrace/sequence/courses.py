@@ -69,8 +69,8 @@ class Courses:
     def breaks(self, interval: int) -> Bools:
         return np.asarray(self.starts | (np.diff(self.time, prepend=0) > self.gap(interval)))
 
-    def recorded(self) -> tuple[int, float]:
-        """The step that half of the recorded time has, and how long the median unit was recorded for."""
+    def recorded(self) -> tuple[int, Floats]:
+        """The step that half of the recorded time has, and how long each unit was recorded for."""
         steps, totals = [], []
         for time in np.split(self.time, np.flatnonzero(self.starts)[1:]):
             own = np.diff(time)
@@ -82,12 +82,15 @@ class Courses:
                 "No two positions follow each other without a gap. Give longer tracks, or allow longer steps."
             )
         ordered, durations = np.sort(np.concatenate(steps)), np.bincount(self.unit[self.starts], totals)
-        return int(ordered[np.searchsorted(np.cumsum(ordered), sum(totals) / 2)]), float(np.median(durations))
+        return int(ordered[np.searchsorted(np.cumsum(ordered), sum(totals) / 2)]), durations
 
-    def interval(self, most_steps: float = np.inf) -> int:
-        """A round one near the usual, or longer if the median track would then have more than so many steps."""
-        usual, duration = self.recorded()
-        wanted = max(usual, duration / most_steps)
+    def interval(self, coarse: bool = False) -> int:
+        """A round one near the usual.
+
+        With `coarse`, plentiful and frequent positions give a longer one, so that a window covers more of a track.
+        """
+        usual, durations = self.recorded()
+        wanted = max(usual, coarse * min(2 * MINUTE, float(np.median(durations)) / 500, durations.sum() / 50_000))
         nearest = _ROUND_S[np.abs(np.log(_ROUND_S * SECOND / wanted)).argmin()] * SECOND
         return int(nearest if self.geographic and 0.7 < nearest / wanted < 1.5 else usual * round(wanted / usual))
 

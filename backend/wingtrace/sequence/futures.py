@@ -1,6 +1,8 @@
 """A trained network, and the steps that it goes on with."""
 
+import os
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +20,7 @@ from wingtrace.sequence.steps import moved
 
 Weather = Callable[[Floats, Ints], dict[str, Floats]]
 """The grids' values at places and times."""
-_AT_ONCE = 4000
+_AT_ONCE = 2000
 
 
 @dataclass(frozen=True)
@@ -44,15 +46,21 @@ class Mover:
         """
         out = np.empty((len(rows), samples, length, self.scaling.dimensions))
         parts = np.array_split(np.arange(len(rows)), min(len(rows), -(-len(rows) * samples // _AT_ONCE)))
-        with torch.no_grad():
-            for done, part in enumerate(parts):
-                if isinstance(self.network, MixtureNetwork):
-                    places = self._drawn(self.network, series, rows[part], samples, random, waypoints)
-                else:
-                    places = self._decoded(series, rows[part].repeat(samples))
-                for step, place in zip(range(length), places, strict=False):
-                    out[part, :, step] = place.reshape(len(part), samples, -1)
-                    report((done + step / length) / len(parts))
+        randoms, done = random.spawn(len(parts)) if random else [None] * len(parts), 0
+
+        @torch.no_grad()
+        def fill(part: Ints, random: np.random.Generator | None) -> None:
+            nonlocal done
+            if isinstance(self.network, MixtureNetwork):
+                places = self._drawn(self.network, series, rows[part], samples, random, waypoints)
+            else:
+                places = self._decoded(series, rows[part].repeat(samples))
+            for step, place in zip(range(length), places, strict=False):
+                out[part, :, step], done = place.reshape(len(part), samples, -1), done + 1
+                report(done / (length * len(parts)))
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(pool.map(fill, parts, randoms))
         return out
 
     def history(self, series: Series, rows: Ints) -> Floats:

@@ -57,7 +57,7 @@ class Hmm:
         chances = features @ self.weights().T
         tops = _lower(chances)
         counts, likelihood = _forward_backward(np.exp(chances, out=chances), first, self.initial, self.transitions)
-        return chances, counts, likelihood + tops
+        return chances, counts, float(likelihood + tops)
 
     def parameters(self, features: Floats) -> int:
         """How many were fitted, for the AIC."""

@@ -76,16 +76,21 @@ class Scaling(BaseModel):
         lengths = np.linalg.norm(step, axis=-1, keepdims=True)
         return np.asarray(step * (self.longest_m / np.maximum(lengths, self.longest_m) / self.step_m), np.float32)
 
+    @property
+    def map_columns(self) -> slice:
+        """The inputs that say where it is. They are zeros in a `strange` place."""
+        start = 2 * self.dimensions + 3
+        return slice(start, 2 * start + 2 * _WAVES.shape[1] if self.knows_place else start)
+
     def flat(self, place: Floats) -> Floats:
-        return np.asarray(((cartesian(*place.T) if self.geographic else place) - self.centre) @ np.transpose(self.axes))
+        """The far side of the Earth would fold onto the near one, so it is put well outside the box."""
+        xyz = cartesian(*place.T) if self.geographic else place
+        flat = (xyz - self.centre) @ np.transpose(self.axes)
+        return np.where((xyz @ self.centre < 0)[:, None] & self.geographic, np.add(self.box[1], 9), flat)
 
-    def strange(self, place: Floats) -> Bools:
+    def strange(self, flat: Floats) -> Bools:
         """Which places lie well outside the area that it has learned."""
-        outside = np.linalg.norm(self.flat(place) - np.clip(self.flat(place), self.box[0], self.box[1]), axis=1) > 0.5
-        return np.asarray((outside | self.far_side(place)) & self.knows_place)
-
-    def far_side(self, place: Floats) -> Bools:
-        return cartesian(*place.T) @ self.centre < 0 if self.geographic else np.zeros(len(place), bool)
+        return np.asarray(np.linalg.norm(flat - np.clip(flat, self.box[0], self.box[1]), axis=1) > 0.3)
 
     def inputs(
         self, place: Floats, time: Ints, step: Floats, first: Bools, kind: Ints, weather: dict[str, Floats]
@@ -93,7 +98,7 @@ class Scaling(BaseModel):
         """`step` is scaled, and `kind` numbers the classes. The columns are `motion`'s, and the classes come last."""
         columns = [motion(step, first)]
         if self.knows_place:
-            flat = np.clip(self.flat(place), self.box[0], self.box[1]).astype(np.float32)
+            flat = np.clip(where := self.flat(place), self.box[0], self.box[1]).astype(np.float32)
             home, phases = self.home - flat, flat[:, :2] @ _WAVES.astype(np.float32)
             far = np.linalg.norm(home, axis=1, keepdims=True) + 1e-3
             (east, north), (x, y) = (home / far).T[:2], heading(step).T
@@ -111,7 +116,13 @@ class Scaling(BaseModel):
             ]
         for name, (mean, deviation) in self.weather.items():
             columns += [np.nan_to_num(np.clip((weather[name] - mean) / deviation, -5, 5)), np.isnan(weather[name])]
-        return np.column_stack([*columns, kind[:, None] == np.arange(len(self.classes))]).astype(np.float32)
+        columns.append(kind[:, None] == np.arange(len(self.classes)))
+        inputs = np.concatenate(
+            [column.reshape(len(step), -1) for column in columns if column.size], axis=1, dtype=np.float32
+        )
+        if self.knows_place:
+            inputs[self.strange(where), self.map_columns] = 0
+        return inputs
 
 
 def heading(step: Floats) -> Floats:

@@ -37,8 +37,9 @@ class MixtureNetwork(torch.nn.Module):
         """
         values, own = self.read(inputs, route, states[:2] if states else [])
         values, above = self.rest(values, states[len(own) :] if states else None)
-        output = torch.addmm(self.out.bias[:, None], self.out.weight, values.flatten(0, 1).T)
-        return output.view(-1, self.components, output.shape[1]), own + above
+        # The linear layer as a convolution, which PyTorch's CPU build does faster.
+        output = torch.conv2d(values[:, :, None].permute(0, 3, 1, 2), self.out.weight[..., None, None], self.out.bias)
+        return output.transpose(0, 1).reshape(-1, self.components, values[..., 0].numel()).contiguous(), own + above
 
     def read(
         self, inputs: torch.Tensor, route: torch.Tensor | None, states: list[State]

@@ -28,7 +28,7 @@ class NetworkOptions(BaseModel):
     components: int = Field(8, ge=1, le=40, description="The mixture's Gaussians.", json_schema_extra=_EXPERT)
     knows_place: bool = Field(
         True,
-        description="Give a mixture the position and the hour. Without them, it also holds in other areas.",
+        description="Give a mixture the position and the hour. Turn it off for a model that is meant for other areas.",
         json_schema_extra=_EXPERT,
     )
     cells: Literal["none", "arrival", "thesis"] = Field(

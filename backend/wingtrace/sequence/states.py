@@ -41,7 +41,7 @@ def agreement(state: pl.Series, label: pl.Series) -> tuple[pl.DataFrame, dict[st
     counts = pairs.group_by("actual", "predicted").agg(positions=pl.len().cast(pl.Int64)).sort("actual", "predicted")
     matrix = counts.pivot("predicted", index="actual").drop("actual").fill_null(0).to_numpy().astype(float)
     return counts, {
-        "accuracy": matrix.max(axis=0).sum() / len(pairs),
-        "majority_accuracy": matrix.sum(axis=1).max() / len(pairs),
+        "accuracy": float(matrix.max(axis=0).sum()) / len(pairs),
+        "majority_accuracy": float(matrix.sum(axis=1).max()) / len(pairs),
         "adjusted_rand": adjusted_rand_score(*(column.rank("dense").to_numpy() for column in pairs)),
     }

@@ -99,14 +99,14 @@ class Trainer:
             torch.manual_seed(random.integers(2**62))
         rate = options.learning_rate * min(1, record.steps / _WARM_UP) / 2**record.halvings
         self.optimiser.param_groups[0]["lr"] = rate / (10 if options.optimiser == "rmsprop" else 1)  # for its momentum
-        self.optimiser.zero_grad()
-        torch.autograd.backward(loss := self.learned.training_loss(self.network, random))
-        torch.nn.utils.clip_grad_norm_(self.weights, options.clip, foreach=True)
+        loss, slopes = self.learned.gradients(self.network, random)
+        for weight, slope in zip(self.weights, slopes, strict=True):
+            weight.grad = slope
         self.optimiser.step()
         with torch.no_grad():
             for weight, mean in zip(self.weights, self.means, strict=True):
                 mean.lerp_(weight.mul_(1 - rate * options.weight_decay), max(0.002, min(1, 10 / record.steps)))
-        return loss.detach()
+        return loss
 
     def _check(self, training_loss: float) -> None:
         record, loss = self.record, self.checked.held_out_loss(self.mean)

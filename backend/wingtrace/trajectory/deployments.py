@@ -98,10 +98,15 @@ def matching_rows(names: Iterable[str], deployments: Sequence[Deployment]) -> di
     }
     folded = {name.casefold(): rows for name, rows in (clear | animals).items()}
     alike = Counter(name.casefold() for name in clear | animals)
+    names = list(names)
+    # A spreadsheet drops an id's leading zeros.
+    numbers = {name.lstrip("0"): rows for name, rows in (clear | animals).items() if name.isdigit()}
+    twins = [Counter(name.lstrip("0") for name in own) for own in (set(names), clear | animals)]
     return {
         name: animals.get(name)
         or clear.get(name)
         or (folded[name.casefold()] if alike[name.casefold()] == 1 else None)
+        or (numbers.get(name.lstrip("0")) if all(own[name.lstrip("0")] == 1 for own in twins) else None)
         or animals.get(within_name(name, animals) or "")
         or clear.get(within_name(name, clear) or "")
         or []

@@ -13,9 +13,11 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from wingtrace.arrays import to_micros
 from wingtrace.corrections import Correction
 from wingtrace.errors import listed
+from wingtrace.tables.numbers import blank_missing
 from wingtrace.trajectory.deployments import LOGGED_AS, OUTSIDE, Deployment, animal_table, assign, matching_rows
 from wingtrace.trajectory.order import CONFLICT, settle
-from wingtrace.trajectory.tracks import BY_HAND, IN_USE, OVERRULED, UTC_TIME, Basis, Tracks, first_rows
+from wingtrace.trajectory.paths import meaning
+from wingtrace.trajectory.tracks import BY_HAND, COLUMNS, IN_USE, OVERRULED, UTC_TIME, Basis, Tracks, first_rows
 
 LABEL = "label"
 _HOME_COLUMNS = ("nest_lon", "nest_lat", "colony_lon", "colony_lat")
@@ -116,6 +118,7 @@ class Edits(BaseModel):
             names = fixes[LOGGED_AS if LOGGED_AS in fixes.columns else "individual"].unique().drop_nulls().sort()
             notes += _unlisted([name for name, rows in matching_rows(names, self.animals).items() if not rows])
             fixes, outside = assign(fixes, self.animals)
+            notes += _outranked(tracks.fixes, fixes, {name for one in self.animals for name in one.attributes})
             fixes = fixes.with_columns(flag=pl.when(IN_USE & outside).then(pl.lit(OUTSIDE)).otherwise("flag"))
         if self.overrules:
             fixes = _overruled(fixes, self.tables()["overrules"])
@@ -127,7 +130,30 @@ class Edits(BaseModel):
 
 
 def _unlisted(names: list[str]) -> list[str]:
-    return [f"Not in the table of animals, so used whole and without attributes: {listed(names)}."] if names else []
+    return (
+        [f"Not in the table of animals, so used whole and as their files have them: {listed(names)}."] if names else []
+    )
+
+
+def _outranked(before: pl.DataFrame, after: pl.DataFrame, attributes: set[str]) -> list[str]:
+    notes = []
+    for name in sorted(attributes & set(before.columns) - set(COLUMNS)):
+        numeric = before[name].dtype.is_numeric() and after[name].dtype.is_numeric()
+        old, new = (
+            one[name] if numeric else meaning(blank_missing(one[name].cast(pl.String)), name) for one in (before, after)
+        )
+        if (
+            changed := after["individual"]
+            .filter((old != new) & (numeric or old != "unknown"))
+            .unique()
+            .sort()
+            .to_list()
+        ):
+            notes.append(
+                f"The table of animals gives another {name} than the tracks do, and outranks them, for "
+                f"{listed(changed)}."
+            )
+    return notes
 
 
 def _overruled(fixes: pl.DataFrame, overrules: pl.DataFrame) -> pl.DataFrame:

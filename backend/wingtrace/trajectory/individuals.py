@@ -29,9 +29,9 @@ _NAMES = (
 )
 
 
-def animal_columns(names: Sequence[str]) -> list[str]:
-    """The columns that could name the animal, best first."""
-    return [name for pattern in _NAMES for name in names if re.fullmatch(pattern, bare(name))]
+def animal_columns(names: Sequence[str], certain: bool = False) -> list[str]:
+    """The columns that could name the animal, best first. With `certain`, none that could name a tag or a trip."""
+    return [name for pattern in _NAMES[: 3 if certain else None] for name in names if re.fullmatch(pattern, bare(name))]
 
 
 def find_individual(table: TextTable) -> str | None:

@@ -15,6 +15,11 @@ from wingtrace.trajectory.kinematics import DIAMETER, cartesian
 from wingtrace.trajectory.tracks import RESUMES, UTC_TIME, first_rows
 
 _DIRECTION = re.compile("(?:heading|bearing|course|direction|azimuth|winddir|windfrom|circularmean)(?:deg|degrees)?$")
+_SEXES = (
+    dict.fromkeys(["f", "♀", "雌", "メス"], "female")
+    | dict.fromkeys(["m", "♂", "雄", "オス"], "male")
+    | dict.fromkeys(["u", "unk", "不明"], "unknown")
+)
 
 
 def gap_limit(time: Ints) -> int:
@@ -111,14 +116,24 @@ def groups(table: pl.DataFrame, by: str | None) -> pl.Series:
     """Each row's group, as text; null where it has none."""
     if by is None:
         return pl.repeat("all", len(table), eager=True).alias("group")
-    values = blank_missing(column(table, by).cast(pl.String)).alias("group")
-    return values if by == "individual" else one_spelling(values)
+    values = blank_missing(column(table, by).cast(pl.String))
+    return (values if by == "individual" else one_spelling(values)).alias("group")
+
+
+def meaning(text: pl.Series, column: str) -> pl.Series:
+    """What two spellings share: they differ only in letter case, or are words for one sex."""
+    plain = text.str.to_lowercase()
+    return plain.replace(_SEXES) if is_sex(column) else plain
+
+
+def is_sex(column: str) -> bool:
+    return bare(column) in ("sex", "animalsex", "gender", "性別")
 
 
 def one_spelling(values: pl.Series) -> pl.Series:
-    """Text that differs only in letter case, in its commonest spelling."""
+    """Text of one `meaning` in its commonest spelling."""
     spellings = values.drop_nulls().alias("text").value_counts().sort("count", "text", descending=[True, False])
-    usual = spellings.select(pl.first("text").over(pl.col("text").str.to_lowercase())).to_series()
+    usual = spellings.select(pl.first("text").over(meaning(spellings["text"], values.name))).to_series()
     return values if usual.equals(spellings["text"]) else values.replace(spellings["text"], usual)
 
 

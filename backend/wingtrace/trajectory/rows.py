@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import polars as pl
 
 from wingtrace.errors import InputError
-from wingtrace.tables.names import ask_column, find_column, words
+from wingtrace.tables.names import ask_column, bare, find_column, words
 from wingtrace.tables.numbers import typed, uses_decimal_comma
 from wingtrace.tables.table import LINE, TextTable
 from wingtrace.tables.time_columns import TimeColumns, find_time_columns
 from wingtrace.tables.times import read_times
 from wingtrace.trajectory import movebank
-from wingtrace.trajectory.individuals import check_animals, find_individual
+from wingtrace.trajectory.individuals import animal_columns, check_animals, find_individual
 from wingtrace.trajectory.options import FILE_NAME, TrackOptions
 from wingtrace.trajectory.positions import find_axis, read_positions, with_point_columns
 from wingtrace.trajectory.tracks import COLUMNS, UTC_TIME, FileReading, Tracks, free_name
@@ -75,7 +75,7 @@ def read_rows(table: TextTable, origin: Origin, options: TrackOptions) -> Tracks
     nameless = pl.when(animals.is_null()).then(pl.lit("no individual"))
     reasons = pl.select(pl.coalesce(table.faults, positions.reasons, times.reasons, nameless)).to_series()
     sound, bad = reasons.is_null(), reasons.is_not_null().arg_true()
-    _check_later_headers(table, bad)
+    _check_later_headers(table, (~sound & (positions.reasons.is_not_null() | times.reasons.is_not_null())).arg_true())
     position_text = cells[lon].gather(bad).fill_null("") + ", " + cells[lat].gather(bad).fill_null("")
     about_position = positions.reasons.gather(bad).is_not_null() & (position_text != ", ")
     rejected = pl.DataFrame(
@@ -99,6 +99,13 @@ def read_rows(table: TextTable, origin: Origin, options: TrackOptions) -> Tracks
         check_animals(fixes, [name for name in others if name not in COLUMNS], who)
 
     notes = positions.notes + times.notes
+    if (
+        who
+        and "individual" not in chosen
+        and bare(who) in ("id", "name")
+        and (first := animal_columns(cells.columns)[0]) != who
+    ):
+        notes.append(f"'{who}' was taken to name the animals, and not '{first}'. If that is wrong, set `individual`.")
     if {"loc", "local"} & set(words(origin.animal)) and times.zone == "UTC" and not options.timezone:
         notes.append("The file's name suggests local time. If it is, set the time zone.")
     reading = FileReading(

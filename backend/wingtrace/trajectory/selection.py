@@ -12,7 +12,7 @@ from wingtrace.arrays import from_micros, to_micros
 from wingtrace.errors import InputError
 from wingtrace.trajectory.deployments import LOGGED_AS
 from wingtrace.trajectory.order import settle
-from wingtrace.trajectory.paths import column, one_spelling
+from wingtrace.trajectory.paths import column, meaning, one_spelling
 from wingtrace.trajectory.tracks import IN_USE, RESUMES, Tracks, truth, with_new_columns
 from wingtrace.trajectory.trips import TRIP
 
@@ -81,7 +81,8 @@ def _condition(fixes: pl.DataFrame, text: str) -> pl.Series:
             raise InputError(f"'{match[1]}' holds text, which {sign} cannot compare. Use = or !=.")
         if match[1] != "individual":
             values = one_spelling(values)
-            wanted = wanted.str.to_lowercase().replace({one.lower(): one for one in values.drop_nulls().unique()})
+            spellings = values.drop_nulls().unique()
+            wanted = meaning(wanted, values.name).replace(meaning(spellings, values.name), spellings)
         if unknown := [one for one in wanted if not (values == one).any()]:
             known = ", ".join(values.drop_nulls().unique().sort().head(12))
             raise InputError(f"No fix has {match[1]} '{unknown[0]}'. It has: {known}.")

@@ -1,6 +1,7 @@
 """The tracks that a model learns from: whole animals or their trips, each knowing whose it is."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,9 +10,11 @@ import polars as pl
 
 from wingtrace.arrays import SECOND, Floats, Ints
 from wingtrace.errors import InputError, listed
+from wingtrace.trajectory.individuals import animal_columns
 from wingtrace.trajectory.kinematics import with_kinematics
 from wingtrace.trajectory.paths import Paths, groups
 from wingtrace.trajectory.selection import ANIMAL, names_trips
+from wingtrace.trajectory.tracks import COLUMNS
 
 
 class Units(Paths):
@@ -26,15 +29,27 @@ class Units(Paths):
         return len(self.names)
 
     @cached_property
+    def animal_column(self) -> str | None:
+        """The one that was named or else, of those headed like bird or ring, the one that groups the units most."""
+        if self._arguments[1] or self._whole is not self:
+            return self._arguments[1] or self._whole.animal_column
+        firsts = self.table[self.offsets[:-1]]
+        counts = {ANIMAL: firsts[ANIMAL].n_unique()} if names_trips(firsts) else {}
+        for name in animal_columns(firsts.columns[len(COLUMNS) :], certain=True):
+            with suppress(InputError):  # it changes within a track
+                if 3 <= (count := len(np.unique(self._numbered(name)))) < len(self):
+                    counts[name] = count
+        return min(counts, key=counts.__getitem__, default=None)
+
+    @cached_property
     def owner(self) -> Ints:
         """Numbers each unit's animal."""
-        column = self._arguments[1] or (ANIMAL if names_trips(self.table[self.offsets[:-1]]) else None)
-        if column is None:
-            return np.arange(len(self))
-        names = self.attribute(column)
-        if names.has_nulls():
-            raise InputError(f"'{column}' names no animal for {listed(self.names.filter(names.is_null()).to_list())}.")
-        return names.rank("dense").to_numpy().astype(np.int64) - 1
+        if (column := self._arguments[1]) and (nameless := self.attribute(column).is_null()).any():
+            raise InputError(f"'{column}' names no animal for {listed(self.names.filter(nameless).to_list())}.")
+        return self._numbered(self.animal_column) if self.animal_column else np.arange(len(self))
+
+    def _numbered(self, column: str) -> Ints:
+        return self.attribute(column).fill_null("\0" + self.names).rank("dense").to_numpy().astype(np.int64) - 1
 
     @cached_property
     def speed(self) -> Floats:

@@ -13,7 +13,7 @@ interface Props {
 
 /** The input for one parameter of an analysis. */
 export function Control({ field, data, size, value, onChange }: Props) {
-  const labels = { label: field.title, description: field.description, size };
+  const labels = { label: field.title, description: field.description?.replace(/`(.*?)`/g, "“$1”"), size };
   if (field.type === "array") {
     const list = { ...labels, value: ((value ?? []) as unknown[]).map(String), onChange };
     if (data) return <MultiSelect {...list} data={data} searchable limit={200} />;

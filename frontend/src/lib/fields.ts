@@ -4,7 +4,7 @@ import type { Analysis, Dataset } from "../api/types";
 export interface Field {
   name: string;
   title: string;
-  description: string;
+  description?: string;
   type?: string;
   items?: { type?: string };
   enum?: string[];

@@ -19,7 +19,10 @@ export function kindsToUse(offered: Kind[], datasets: Pick<Dataset, "kind">[]): 
     (kind) => (VIDEO_KINDS.includes(kind) || STANDS_IN_FOR[kind]) && datasets.some((one) => one.kind === kind),
   );
   const standing = present.filter((kind) =>
-    STANDS_IN_FOR[kind]?.some((other) => offered.includes(other) && (!present.includes(other) || offered.indexOf(kind) < offered.indexOf(other))),
+    STANDS_IN_FOR[kind]?.some(
+      (other) =>
+        offered.includes(other) && (!present.includes(other) || offered.indexOf(kind) < offered.indexOf(other)),
+    ),
   );
   const usual = present.filter((kind) => !STANDS_IN_FOR[kind]);
   return [...standing, ...usual.filter((kind) => !standing.some((other) => areRivals(kind, other)))];

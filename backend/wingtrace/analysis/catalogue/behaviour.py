@@ -39,14 +39,13 @@ def run(parameters: BehaviourParameters, context: "Context") -> Result:
     from wingtrace.mining.labels import number_classes, without
     from wingtrace.trajectory.paths import groups
     from wingtrace.trajectory.tracks import with_new_columns
-    from wingtrace.trajectory.units import Units
 
     tracks, label = context.selected(parameters), parameters.label
     if label == "label" and label not in map(str.lower, tracks.fixes.columns):
         raise InputError("These tracks have no labels. Label some stretches on the map, or name a column in `label`.")
     if label.casefold() in map(str.casefold, parameters.columns):
         raise InputError(f"'{label}' is what it should learn, so it cannot be among the columns.")
-    units = Units(tracks.fixes, parameters.max_gap_minutes, parameters.animal)
+    units = parameters.units(context, tracks.fixes)
     names, classes = number_classes(without(groups(units.table, label), parameters.unlabelled, label), label)
     found = learn_behaviour(units, classes, parameters.columns, parameters.seed, context.progress)
     given = classes >= 0
@@ -82,9 +81,11 @@ def run(parameters: BehaviourParameters, context: "Context") -> Result:
         datasets={"with behaviour": replace(tracks, fixes=fixes)},
         plots=["behaviour"],
         notes=[
-            f"It finds only {recall:.0%} of '{name}', so the time in that is not to be trusted. Label more of it."
-            for name, recall in classes_table["behaviour", "recall"].rows()
-            if recall < 0.5
+            f"'{name}' is labelled in one bout only, so it cannot be tested. Label more of it."
+            if bouts == 1
+            else f"It finds only {recall:.0%} of '{name}', so the time in that is not to be trusted. Label more of it."
+            for (name, recall), bouts in zip(classes_table["behaviour", "recall"].rows(), found.bouts, strict=True)
+            if recall < 0.5 or bouts == 1
         ],
     )
 

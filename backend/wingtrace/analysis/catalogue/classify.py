@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class _Inputs(UnitParameters):
     label: str = Field(
         "sex",
-        description="The attribute to predict: a column of the tracks, or of `labels`.",
+        description="The attribute to predict: a column of the tracks, or of the table of labels.",
         json_schema_extra=GROUP_COLUMN,
     )
     labels: str | None = Field(
@@ -62,7 +62,8 @@ ANALYSIS = Analysis(
         "places": "Each key point's mutual information with the class, the class that it favours, the share of that "
         "class's animals and of the others that visit it, and q_value, the false discovery rate.",
         "selection": "The held-out accuracy of a logistic regression on the most telling percent of the key points.",
-        "predictions": "individual, predicted, and the probability of that and of each class.",
+        "predictions": "individual, predicted, and the probability of that and of each class. A track with a caution "
+        "is unlike those that it learned from, and gets the classes' shares.",
     },
     run=run,
     order=85,

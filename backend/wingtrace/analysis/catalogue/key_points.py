@@ -18,7 +18,7 @@ def run(parameters: KeyPointParameters, context: "Context") -> Result:
     import polars as pl
 
     from wingtrace.analysis.explorer import explorer, passing, routes_of
-    from wingtrace.analysis.figures import count, histogram
+    from wingtrace.analysis.figures import count, distance, histogram
     from wingtrace.mining.sentences import find_visits, vector_table
     from wingtrace.process.shapes import Shapes
     from wingtrace.saved_model import Model, ModelInfo
@@ -42,8 +42,8 @@ def run(parameters: KeyPointParameters, context: "Context") -> Result:
     new = not parameters.vocabulary
     return Result(
         headline=f"{count(len(places), 'key point')} {'holds' if len(places) == 1 else 'hold'} {covered:.0%} of the "
-        f"tracked time. The most widely shared is used by {count(int(places.shared[0]), 'animal')}"
-        + ("." if new else " of the vocabulary's own tracks."),
+        f"tracked time, at a radius of {distance(places.scales.radius_m)} and up. The most widely shared is used by "
+        f"{count(int(places.shared[0]), 'animal')}" + ("." if new else " of the vocabulary's own tracks."),
         summary={"key_points": len(places), "clusters": places.clusters, "time_covered": covered}
         | asdict(places.scales)
         | {"skipped": sorted(set(units.names) - set(visits["individual"]))},

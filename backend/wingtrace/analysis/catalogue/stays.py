@@ -19,7 +19,10 @@ class StaysParameters(TrackParameters):
 
 
 def run(parameters: StaysParameters, context: "Context") -> Result:
+    import numpy as np
+
     from wingtrace.analysis.figures import count, histogram
+    from wingtrace.errors import listed
     from wingtrace.process.shapes import Shapes
     from wingtrace.trajectory.paths import Paths
     from wingtrace.trajectory.stays import slow_runs, stay_runs, stay_table
@@ -27,6 +30,12 @@ def run(parameters: StaysParameters, context: "Context") -> Result:
     paths = Paths(context.selected(parameters).fixes, parameters.max_gap_minutes)
     find, limit = (stay_runs, parameters.radius_m) if parameters.method == "radius" else (slow_runs, parameters.slow_ms)
     stays = stay_table(paths, find(paths, limit, parameters.min_minutes))
+    brief = np.bincount(paths.animal, paths.step_s * (paths.step_s <= 60 * parameters.min_minutes))
+    if sparse := paths.names.filter(brief < np.bincount(paths.animal, paths.step_s) / 2).to_list():
+        context.notes.append(
+            f"Most fixes are over {parameters.min_minutes:g} minutes apart, so shorter stops are missed, for "
+            f"{listed(sparse)}."
+        )
     hours = float(stays["minutes"].sum()) / 60
     return Result(
         headline=f"{count(len(stays), 'stay')} by {count(stays['individual'].n_unique(), 'animal')}, {hours:,.1f} "

@@ -2,11 +2,13 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import Analysis, Result
+from wingtrace.analysis.contract import Analysis, Figure, Result
 from wingtrace.analysis.place_parameters import PlaceParameters
 from wingtrace.mining.options import VectorOptions
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from wingtrace.analysis.context import Context
 
 _SHOWN = 30
@@ -24,7 +26,7 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
     import polars as pl
 
     from wingtrace.analysis.explorer import explorer, passing, routes_of
-    from wingtrace.analysis.figures import category, count, figure, group_colour, number
+    from wingtrace.analysis.figures import count
     from wingtrace.mining.sentences import Dictionary, Terms, find_visits
     from wingtrace.mining.topics import find_topics, group_shares
     from wingtrace.process.shapes import Shapes
@@ -70,6 +72,7 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
     if of_groups["p_holm"].count():
         widest = of_groups.filter(topic=of_groups.sort("p_holm", nulls_last=True)["topic"][0]).sort("share")
         low, high = widest.row(0, named=True), widest.row(-1, named=True)
+        marks = marks.sort(pl.col("topic") != high["topic"], maintain_order=True)
         lead = (
             "The groups differ most in"
             if high["p_holm"] < 0.05
@@ -84,19 +87,21 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
         summary={"topics": parameters.topics, "key_points": len(places), "terms": len(terms.codes), "vector": kind}
         | {"skipped": sorted(set(units.names) - set(of_tracks["individual"]))},
         tables={"groups": of_groups, "places": of_places, "shares": of_tracks.drop("owner")},
-        figures=[
-            figure(
-                "Each topic's share in each group",
-                of_groups,
-                {"type": "bar", "tooltip": {"content": "data"}},
-                x=category("topic", title="Topic", axis={"labelAngle": 0}),
-                xOffset=category("group"),
-                y=number("share", "Mean share of an animal's route", axis={"format": "%"}),
-                color=group_colour(),
-            )
-        ],
+        figures=[_shares(of_groups)],
         datasets={"topics": Shapes.of_points(marks["set"], marks)},
         files=explorer("key point", marks, routes_of(units, groups), "Larger: more of the topic"),
+    )
+
+
+def _shares(of_groups: "pl.DataFrame") -> Figure:
+    from wingtrace.analysis.figures import category, figure, group_colour, layered, number
+
+    bar = {"x": category("topic", title="Topic", axis={"labelAngle": 0}), "xOffset": category("group")}
+    y = number("share", "Mean share of an animal's route, ± SE", axis={"format": "%"})
+    mark = {"type": "bar", "tooltip": {"content": "data"}}
+    return layered(
+        figure("Each topic's share in each group", of_groups, mark, 180, y=y, color=group_colour(), **bar),
+        figure("", of_groups.drop_nulls("se"), "errorbar", 180, y=y, yError={"field": "se"}, **bar),
     )
 
 

@@ -22,7 +22,9 @@ export interface LegendEntry {
 }
 
 export function legendEntries(model: Model, frames: Record<string, Frame | null>): LegendEntry[] {
-  const simulated = model.tracks.some(({ tracks }) => tracks.animals.some((one) => one.attributes?.simulated === "yes"));
+  const simulated = model.tracks.some(({ tracks }) =>
+    tracks.animals.some((one) => one.attributes?.simulated === "yes"),
+  );
   return [
     ...(simulated ? [{ key: "simulated", title: "Simulated tracks", note: "No animal made those so named." }] : []),
     ...model.visible.map((layer) => layerEntry(layer, frames[layer.key], model)),

@@ -6,7 +6,18 @@ import { useMemo, useState } from "react";
 
 import { request } from "../../../api/client";
 import { count } from "../../../lib/format";
-import { type Choice, classesOf, coloursOf, type Found, GREY, NOTHING, ratio, through, type View } from "./found";
+import {
+  type Choice,
+  classesOf,
+  coloursOf,
+  type Found,
+  GREY,
+  NOTHING,
+  PLAIN,
+  ratio,
+  through,
+  type View,
+} from "./found";
 import { FoundMap } from "./FoundMap";
 import { Scatter } from "./Scatter";
 
@@ -28,7 +39,7 @@ export function Explorer({ path }: { path: string }) {
 function Linked({ found }: { found: Found }) {
   const { noun, routes } = found;
   const sets = classesOf(found.marks.map(({ set }) => set));
-  const [set, setSet] = useState<string | undefined>(sets[0]);
+  const [set, setSet] = useState(found.marks[0]?.set);
   const [choice, setChoice] = useState(NOTHING);
   const [view, setView] = useState<View>("tsne");
   const [ofRoutes, setOfRoutes] = useState(false);
@@ -111,7 +122,7 @@ function Linked({ found }: { found: Found }) {
               chosen={choice.marks}
               view={view}
               label={`The ${noun}s, laid flat`}
-              colourOf={({ colour }) => colours.get(colour!) ?? "#ff6f3c"}
+              colourOf={({ colour }) => colours.get(colour!) ?? PLAIN}
               onChoose={(chosen) => setChoice(through(found, chosen))}
             />
           )}
@@ -127,7 +138,11 @@ function Linked({ found }: { found: Found }) {
               }
             />
           )}
-          <FoundMap bounds={found.zooms[set!] ?? found.bounds} shown={shown} onChoose={(chosen) => setChoice(through(found, chosen))} />
+          <FoundMap
+            bounds={found.zooms[set!] ?? found.bounds}
+            shown={shown}
+            onChoose={(chosen) => setChoice(through(found, chosen))}
+          />
         </div>
         <Group gap="sm">
           {[...colours]

@@ -1,5 +1,5 @@
 import { toPixel, toPixelLines, type Viewport } from "../../../render/viewport";
-import { type Choice, GREY, type Mark, type Route } from "./found";
+import { type Choice, GREY, type Mark, PLAIN, type Route } from "./found";
 
 export interface Shown {
   marks: Mark[];
@@ -49,7 +49,7 @@ export function drawFound(
     const disc = new Path2D();
     disc.arc(...toPixel(view, mark.lon, mark.lat), 2.5 + 7 * Math.sqrt((mark.size ?? 0) / largest), 0, 2 * Math.PI);
     const alpha = chosen.size && !chosen.has(mark) ? 0.25 : 0.9;
-    Object.assign(context, { fillStyle: colourOf(mark.colour, coloured ? GREY : "#ff6f3c"), globalAlpha: alpha });
+    Object.assign(context, { fillStyle: colourOf(mark.colour, coloured ? GREY : PLAIN), globalAlpha: alpha });
     context.fill(disc);
     stroke(disc, INK, chosen.has(mark) ? 1.8 : 0.6, alpha);
   }

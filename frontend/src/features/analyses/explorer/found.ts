@@ -44,6 +44,7 @@ export interface Choice {
 
 export const NOTHING: Choice = { marks: [], routes: [] };
 export const GREY = "#8a99a8";
+export const PLAIN = "#9775fa";
 const REACH_PX = 12;
 
 export function through(found: Found, marks: Mark[]): Choice {
