@@ -112,12 +112,10 @@ def _table_5_2(mover: Mover, series: Series) -> Iterator[Row]:
     true, each = onward(steps, rows, hour), (rows[:, None] + hour - 1).ravel()
     told = between(steps.place[each], mover.futures(series, each, 1, 1, None)[:, 0, 0], True) - steps.step[each + 1]
     free = between(steps.place[rows, None, None], mover.futures(series, rows, 60, 100, np.random.default_rng(0)), True)
+    added = [np.cumsum(one.reshape(true.shape), axis=1) for one in (told, -steps.step[each + 1])]
     for name, misses, plain in (
         ("one step ahead", told, steps.step[each] - steps.step[each + 1]),
-        (
-            "those steps added up",
-            *(np.cumsum(one.reshape(true.shape), axis=1) for one in (told, -steps.step[each + 1])),
-        ),
+        ("those steps added up", added[0], added[1]),
         ("running free, the futures' mean", free.mean(axis=1) - true, steps.step[rows, None] * hour[:, None] - true),
         ("running free, one future", free[:, 0] - true, -true),
     ):

@@ -150,7 +150,9 @@ def _headline(each: pl.DataFrame, ahead: int, samples: int) -> str:
     who = each[0, 0] if len(each) == 1 else f"each of {len(each):,} animals"
     far = distance(float(np.median(each["median_distance_m"].to_numpy())))
     headline = f"{count(samples, 'simulated future')} of {who}, {lasting(ahead)} ahead, ending about {far} away."
-    if len(judged := each["inside_percent"].drop_nulls()):
+    if len(judged := each["inside_percent"].drop_nulls()) == len(each) == 1:
+        headline += f" It really ended {'outside the 90' if judged[0] > 90 else f'inside the {judged[0]:.0f}'}% region."
+    elif len(judged):
         headline += (
             f" The 90% region holds the real end for {(judged <= 90).sum():,} of {len(judged):,}, and the 50% region "
             f"for {(judged <= 50).sum():,}."

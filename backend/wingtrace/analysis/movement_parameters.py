@@ -1,8 +1,9 @@
 """The parameters that the analyses of movement models share."""
 
+from datetime import UTC, datetime
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from wingtrace.analysis.contract import EXPERT, input_of
 from wingtrace.analysis.place_parameters import UnitParameters
@@ -20,6 +21,7 @@ Interval = Annotated[
         json_schema_extra=EXPERT,
     ),
 ]
+Moment = Annotated[datetime, AfterValidator(lambda time: time.replace(tzinfo=time.tzinfo or UTC))]
 ModelGrids = Annotated[
     list[str], Field(description="The weather, if the model learned with it.", json_schema_extra=input_of("grid"))
 ]

@@ -63,8 +63,8 @@ def assessed(found: Assessment, record: Record, options: NetworkOptions, interva
 def losses(record: Record, options: NetworkOptions) -> Figure:
     rows = _losses(record).unpivot(index="step", variable_name="animals", value_name="loss")
     rows = rows.with_columns(pl.col("animals").str.replace("_", " "))
-    title = "Negative log likelihood of a step" if options.kind == "mixture" else "Squared error (usual steps)"
-    x, y = number("step", "Training step"), number("loss", title, scale={"zero": False})
+    title = "Negative log likelihood" if options.kind == "mixture" else "Squared error (usual steps)"
+    x, y = number("step", "Training step", axis={"format": ",d"}), number("loss", title, scale={"zero": False})
     return figure("Loss", rows, _LINE | {"point": len(rows) < 40}, 180, x=x, y=y, color=_below("animals"))
 
 

@@ -80,7 +80,7 @@ def recent(mover: Mover, courses: Courses, kind: Ints, context: Context) -> Seri
     since = courses.time[ends][np.searchsorted(courses.unit[ends], courses.unit)] - (mover.options.span + 1) * interval
     steps = Steps.of(courses.rows(courses.time >= since - courses.gap(interval)), interval)
     rows, names = steps.last_rows, courses.names.gather(steps.unit[steps.last_rows])
-    if mover.scaling.knows_place and (strange := mover.scaling.strange(mover.scaling.flat(steps.place[rows]))).any():
+    if (strange := mover.scaling.strange(steps.place[rows])).any():
         context.notes.append(
             "These are outside the area that it has learned, so it goes by their movement alone, which its test does "
             f"not cover: {listed(names.filter(strange).to_list())}."

@@ -82,7 +82,7 @@ class Courses:
                 "No two positions follow each other without a gap. Give longer tracks, or allow longer steps."
             )
         ordered, durations = np.sort(np.concatenate(steps)), np.bincount(self.unit[self.starts], totals)
-        return int(ordered[np.searchsorted(np.cumsum(ordered), sum(totals) / 2)]), durations
+        return int(ordered[np.searchsorted(np.cumsum(ordered), sum(totals) / 2)]), durations.astype(float)
 
     def interval(self, coarse: bool = False) -> int:
         """A round one near the usual.

@@ -94,6 +94,7 @@ class Mover:
         kind = (
             inputs[:, inputs.shape[1] - len(scaling.classes) :].astype(int) @ np.arange(1, len(scaling.classes) + 1) - 1
         )
+        lost = scaling.strange(place)  # one that only strays keeps the map of the edge, which leads it back
         routes = None if waypoints is None else Itineraries(grid.at(place), grid.at(waypoints))
         if self.options.cells == "thesis":
             states[1] = states[1][0], torch.zeros_like(states[1][1])  # the window starts at the first cell
@@ -107,7 +108,7 @@ class Mover:
             step = scaling.scaled(mixture.draw(output.numpy(), last, random) * scaling.step_m)
             place, time = moved(place, step.astype(float) * scaling.step_m, scaling.geographic), time + scaling.interval
             yield place
-            inputs = scaling.inputs(place, time, step, np.zeros(len(rows), bool), kind, self.weather(place, time))
+            inputs = scaling.inputs(place, time, step, np.zeros(len(rows), bool), kind, self.weather(place, time), lost)
 
     def _primed(self, network: MixtureNetwork, series: Series, rows: Ints) -> list[State]:
         """The states after the steps before each row, and zeros if there are none."""

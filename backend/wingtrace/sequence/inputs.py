@@ -78,7 +78,7 @@ class Scaling(BaseModel):
 
     @property
     def map_columns(self) -> slice:
-        """The inputs that say where it is. They are zeros in a `strange` place."""
+        """The inputs that say where it is."""
         start = 2 * self.dimensions + 3
         return slice(start, 2 * start + 2 * _WAVES.shape[1] if self.knows_place else start)
 
@@ -88,17 +88,23 @@ class Scaling(BaseModel):
         flat = (xyz - self.centre) @ np.transpose(self.axes)
         return np.where((xyz @ self.centre < 0)[:, None] & self.geographic, np.add(self.box[1], 9), flat)
 
-    def strange(self, flat: Floats) -> Bools:
+    def strange(self, place: Floats) -> Bools:
         """Which places lie well outside the area that it has learned."""
-        return np.asarray(np.linalg.norm(flat - np.clip(flat, self.box[0], self.box[1]), axis=1) > 0.3)
+        flat = self.flat(place)
+        return np.asarray(
+            self.knows_place & (np.linalg.norm(flat - np.clip(flat, self.box[0], self.box[1]), axis=1) > 0.3)
+        )
 
     def inputs(
-        self, place: Floats, time: Ints, step: Floats, first: Bools, kind: Ints, weather: dict[str, Floats]
+        self, place: Floats, time: Ints, step: Floats, first: Bools, kind: Ints, weather: dict[str, Floats], lost: Bools
     ) -> Floats:
-        """`step` is scaled, and `kind` numbers the classes. The columns are `motion`'s, and the classes come last."""
+        """`step` is scaled, and `kind` numbers the classes. Those that are `lost` get no map.
+
+        The columns are `motion`'s first, and the weather and the classes last.
+        """
         columns = [motion(step, first)]
         if self.knows_place:
-            flat = np.clip(where := self.flat(place), self.box[0], self.box[1]).astype(np.float32)
+            flat = np.clip(self.flat(place), self.box[0], self.box[1]).astype(np.float32)
             home, phases = self.home - flat, flat[:, :2] @ _WAVES.astype(np.float32)
             far = np.linalg.norm(home, axis=1, keepdims=True) + 1e-3
             (east, north), (x, y) = (home / far).T[:2], heading(step).T
@@ -120,8 +126,7 @@ class Scaling(BaseModel):
         inputs = np.concatenate(
             [column.reshape(len(step), -1) for column in columns if column.size], axis=1, dtype=np.float32
         )
-        if self.knows_place:
-            inputs[self.strange(where), self.map_columns] = 0
+        inputs[lost, self.map_columns] = 0
         return inputs
 
 

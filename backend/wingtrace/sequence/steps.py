@@ -31,7 +31,7 @@ class Steps:
     @cached_property
     def before(self) -> Ints:
         """How many steps of its stretch lie before each place."""
-        return np.arange(len(self)) - np.flatnonzero(self.first)[np.cumsum(self.first) - 1]
+        return np.asarray(np.arange(len(self)) - np.flatnonzero(self.first)[np.cumsum(self.first) - 1])
 
     @cached_property
     def after(self) -> Ints:
@@ -120,7 +120,7 @@ def between(start: Floats, end: Floats, geographic: bool) -> Floats:
 def moved(place: Floats, step: Floats, geographic: bool) -> Floats:
     if not geographic:
         return place + step
-    lon, lat, _ = WGS84.fwd(*np.broadcast_to(place, step.shape).T, np.degrees(np.arctan2(*step.T)), np.hypot(*step.T))
+    lon, lat, _ = WGS84.fwd(place[:, 0], place[:, 1], np.degrees(np.arctan2(*step.T)), np.hypot(*step.T))
     return np.column_stack([lon, lat])
 
 

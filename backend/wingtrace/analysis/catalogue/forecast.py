@@ -1,10 +1,9 @@
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from wingtrace.analysis.contract import EXPERT, Analysis, Result, model_of
-from wingtrace.analysis.movement_parameters import ModelGrids, MovementParameters, Seed
+from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters, Seed
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
@@ -15,7 +14,7 @@ class ForecastParameters(MovementParameters):
     minutes: float | None = Field(
         None, gt=0, le=1e7, description="How far ahead. Default: as far as the model was tested, usually an hour."
     )
-    at: datetime | None = Field(
+    at: Moment | None = Field(
         None, title="From", description="A time such as 2024-09-02T06:00Z. Default: each animal's last fix."
     )
     individuals: list[str] = Field([], description="Default: all that were tracked then.")

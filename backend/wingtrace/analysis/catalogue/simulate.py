@@ -1,10 +1,9 @@
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from wingtrace.analysis.contract import EXPERT, Analysis, Result, input_of, model_of
-from wingtrace.analysis.movement_parameters import ModelGrids, MovementParameters, Seed
+from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters, Seed
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
@@ -30,7 +29,7 @@ class SimulateParameters(MovementParameters):
         "`cells`.",
     )
     grids: ModelGrids = Field([])
-    start: datetime | None = Field(
+    start: Moment | None = Field(
         None, description="When they all set out. Default: when the real ones did.", json_schema_extra=EXPERT
     )
     seed: Seed = 0

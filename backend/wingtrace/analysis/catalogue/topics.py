@@ -98,7 +98,7 @@ def _shares(of_groups: "pl.DataFrame") -> Figure:
 
     bar = {"x": category("topic", title="Topic", axis={"labelAngle": 0}), "xOffset": category("group")}
     y = number("share", "Mean share of an animal's route, ± SE", axis={"format": "%"})
-    mark = {"type": "bar", "tooltip": {"content": "data"}}
+    mark: dict[str, object] = {"type": "bar", "tooltip": {"content": "data"}}
     return layered(
         figure("Each topic's share in each group", of_groups, mark, 180, y=y, color=group_colour(), **bar),
         figure("", of_groups.drop_nulls("se"), "errorbar", 180, y=y, yError={"field": "se"}, **bar),

@@ -22,6 +22,7 @@ import { mapLink, toAddress } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
 import { Explorer, EXPLORER_FILE } from "./explorer/Explorer";
 import { notebookCode } from "./fields";
+import { ModelUses } from "./ModelUses";
 import { Replay } from "./Replay";
 
 interface Props {
@@ -118,6 +119,7 @@ export function ResultPage({ study, id, named }: Props) {
       {job.state === "failed" && <Alert color="red">{job.message}</Alert>}
       {job.state === "cancelled" && <Alert color="gray">{job.message || "It was cancelled."}</Alert>}
       {headline && <Text size="lg">{headline}</Text>}
+      {canEdit && made.map((one) => one.model && <ModelUses key={one.id} job={job} model={one.id} />)}
       {job.name === "leadership" && tables.series && <Replay study={study} job={job} />}
       {files.includes(EXPLORER_FILE) && <Explorer path={`${studyPath(study)}/jobs/${id}`} />}
       <Notes notes={notes as string[]} />
@@ -172,6 +174,7 @@ function viewOf(job: Job, made: Dataset[], plots: string[]) {
     tracks: ids("tracks").length ? ids("tracks") : [job.parameters.tracks],
     shown: ids("grid", "shapes"),
     layers: {},
+    ...(typeof job.parameters.at === "string" && { time: Date.parse(job.parameters.at), aligned: false }),
     flagged: job.name === "clean",
     routes: ids("grid").length ? false : null,
     colourBy: plots[0] ?? job.parameters.by ?? null,

@@ -40,14 +40,19 @@ export function drawFound(
       context.fill(path, "evenodd");
     }
     if (bold) stroke(path, INK, 3.5, 0.6);
-    stroke(path, colourOf(group[0].group, "#1098ad"), bold ? 2 : 1, bold ? 1 : 0.65);
+    stroke(path, colourOf(group[0].group, "#1098ad"), bold ? 2 : 1, bold ? 1 : group[0].faint ? 0.4 : 0.65);
   }
   const [chosen, largest] = [new Set(choice.marks), Math.max(...marks.map(({ size }) => size ?? 0)) || Infinity];
   const rank = (mark: Mark) => (chosen.has(mark) ? 2 : 0) + (mark.colour ? 1 : 0) - (mark.size ?? 0) / largest / 2;
   const coloured = marks.some(({ colour }) => colour !== undefined);
   for (const mark of [...marks].sort((a, b) => rank(a) - rank(b))) {
     const disc = new Path2D();
-    disc.arc(...toPixel(view, mark.lon, mark.lat), 2.5 + 7 * Math.sqrt((mark.size ?? 0) / largest), 0, 2 * Math.PI);
+    disc.arc(
+      ...toPixel(view, mark.lon, mark.lat),
+      (choosing ? 2.5 : 5) + 7 * Math.sqrt((mark.size ?? 0) / largest),
+      0,
+      2 * Math.PI,
+    );
     const alpha = chosen.size && !chosen.has(mark) ? 0.25 : 0.9;
     Object.assign(context, { fillStyle: colourOf(mark.colour, coloured ? GREY : PLAIN), globalAlpha: alpha });
     context.fill(disc);

@@ -60,7 +60,10 @@ export function coloursOf({ marks, routes }: Found): Map<string, string> {
     ...classesOf(routes.map(({ group }) => group)),
     ...classesOf(marks.map(({ colour }) => colour)),
   ]);
-  return new Map([...names].map((name, n) => [name, CATEGORY_COLOURS[n % CATEGORY_COLOURS.length]]));
+  const faint = new Set(routes.flatMap(({ faint, group }) => (faint ? [group] : [])));
+  return new Map(
+    [...names].map((name, n) => [name, faint.has(name) ? PLAIN : CATEGORY_COLOURS[n % CATEGORY_COLOURS.length]]),
+  );
 }
 
 /** 62% female, 38% male: of those that have a group. */
