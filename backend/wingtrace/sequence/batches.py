@@ -41,10 +41,9 @@ class Series:
         for rows in (slice(at, at + 100_000) for at in range(0, len(steps), 100_000)):
             own = {name: values[rows] for name, values in weather.items()}
             step = scaling.scaled(steps.step[rows])
+            place, told = steps.place[rows], kind[steps.unit[rows]]
             parts.append(
-                scaling.inputs(
-                    steps.place[rows], steps.time[rows], step, steps.first[rows], kind[steps.unit[rows]], own
-                )
+                scaling.inputs(place, steps.time[rows], step, steps.first[rows], told, own, scaling.strange(place))
             )
         return cls(steps, np.concatenate(parts), scaling)
 
