@@ -26,6 +26,7 @@ NAMES = (
     "forecasting",
     "networks",
     "starting",
+    "interfaces",
 )
 
 if not (SHARED / "data/tracks/abc2018").exists():

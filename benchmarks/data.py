@@ -30,10 +30,13 @@ class Data:
 
     @cached_property
     def grids(self) -> list[Path]:
-        table = pl.read_csv(self.tracks, try_parse_dates=True)
-        lon, lat = (
-            np.arange(np.floor(v.min()), np.ceil(v.max()) + 0.1, 0.25) for v in map(np.asarray, table["lon", "lat"])
-        )
-        start, end = table.select(pl.min("timestamp").dt.truncate("1h"), end=pl.max("timestamp")).row(0)
-        hours = np.arange((end - start).total_seconds() / 3600 + 1)
-        return write_grids(self.folder, lon, lat, start, hours, hours)
+        return write_weather(pl.read_csv(self.tracks, try_parse_dates=True).rename({"timestamp": "time"}), self.folder)
+
+
+def write_weather(fixes: pl.DataFrame, folder: Path, step_hours: int = 1) -> list[Path]:
+    lon, lat = (
+        np.arange(np.floor(v.min()), np.ceil(v.max()) + 0.1, 0.25) for v in map(np.asarray, fixes["lon", "lat"])
+    )
+    start, end = fixes.select(pl.min("time").dt.truncate("1h"), end=pl.max("time")).row(0)
+    hours = np.arange(0, (end - start).total_seconds() / 3600 + step_hours, step_hours)
+    return write_grids(folder, lon, lat, start.replace(tzinfo=None), hours, hours)

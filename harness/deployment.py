@@ -21,8 +21,6 @@ from wingtrace.store.store import Store
 COMMAND = Path(sys.executable).with_name("wingtrace")
 ROOT = Path(__file__).parents[1]
 PASSWORD = "a few plain words"
-REUSE = {"WINGTRACE_JOBS_PER_PROCESS": "1000"}
-"""Job processes are used again, which saves a second a job."""
 _TLS = httpx.create_ssl_context(trust_env=False)  # or each client reads all certificates again
 
 

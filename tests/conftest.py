@@ -3,7 +3,7 @@ import itertools
 
 import pytest
 
-from harness.deployment import REUSE, Deployment
+from harness.deployment import Deployment
 from harness.services import missing, running_services
 from tests.helpers import unavailable, write
 from tests.running import run  # noqa: F401 (a fixture)
@@ -73,7 +73,7 @@ def backend(request):
 @pytest.fixture(scope="session")
 def server(backend, tmp_path_factory):
     variables = backend()
-    with Deployment(tmp_path_factory.mktemp("server"), variables | REUSE) as deployment:
+    with Deployment(tmp_path_factory.mktemp("server"), variables) as deployment:
         deployment.serve(*["--no-worker"] * bool(variables))
         if variables:
             deployment.add_worker()
@@ -83,7 +83,7 @@ def server(backend, tmp_path_factory):
 @pytest.fixture
 def deployment(backend, tmp_path):
     """One of the test's own, with nothing started."""
-    with Deployment(tmp_path / "deployment", backend() | REUSE) as own:
+    with Deployment(tmp_path / "deployment", backend()) as own:
         yield own
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
-from harness.deployment import COMMAND, REUSE, client
+from harness.deployment import COMMAND, client
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Running:
 @contextmanager
 def serving(data, *options, port=0, command=COMMAND, **settings):
     """`wingtrace serve` as a laptop's owner starts it, found by the address that it prints."""
-    settings.setdefault("env", {name: value for name, value in os.environ.items() if "WINGTRACE" not in name} | REUSE)
+    settings.setdefault("env", {name: value for name, value in os.environ.items() if "WINGTRACE" not in name})
     arguments = [command, "serve", "--no-browser", "--port", str(port), "--data-dir", data, *options]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True, encoding="utf-8", **settings) as process:
         try:

@@ -46,6 +46,12 @@ def runs(mask: Bools) -> Ints:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
+def grouped(values: Ints, keys: Ints) -> list[Ints]:
+    """The values of each key, by rising key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(values[order], np.flatnonzero(np.diff(keys[order])) + 1)
+
+
 def in_blocks(length: int, work: Callable[[slice], None]) -> None:
     """Share rows among the cores, in blocks whose temporary arrays stay in the processor's cache."""
     blocks = [slice(start, start + _BLOCK) for start in range(0, length, _BLOCK)]

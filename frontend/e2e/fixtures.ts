@@ -20,7 +20,6 @@ export const test = base.extend<object, { signIn: string }>({
       const data = mkdtempSync(join(tmpdir(), "wingtrace-"));
       const server = spawn(COMMAND, ["serve", "--demo", "--no-browser", "--port", "0", "--data-dir", data], {
         stdio: ["ignore", "pipe", "inherit"],
-        env: { ...process.env, WINGTRACE_JOBS_PER_PROCESS: "1000" }, // saves a second a job
       });
       for await (const line of createInterface(server.stdout)) {
         if (!line.includes("http://")) continue;

@@ -44,7 +44,7 @@ test("a model forecasts from a moment on the timeline, and its simulated trips a
   const study = page.url().split("#")[0];
   await page.goto(`${study}/analyses/train-movement#steps=20&width=8&history=12`);
   await button(page, "Run").click();
-  await expect(page.getByText(/On held-out animals, its forecasts 60 min ahead/)).toBeVisible({ timeout: 80_000 });
+  await expect(page.getByText(/On 2 held-out animals, its forecasts 60 min ahead/)).toBeVisible({ timeout: 80_000 });
   await page.getByRole("link", { name: "What does a typical trip look like?" }).click();
   await page.getByLabel("Hours").fill("2");
   await button(page, "Run").click();

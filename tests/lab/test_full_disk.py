@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness.deployment import REUSE, Deployment
+from harness.deployment import Deployment
 from tests.helpers import lon_lat_grid, write
 from wingtrace.client.connection import ServerError
 
@@ -21,7 +21,7 @@ def cramped(tmp_path):
     mount = f"mount -t tmpfs -o size=240m none '{tmp_path}/data'"
     if os.name != "posix" or subprocess.run(f'{" ".join(private)} "{mount}"', shell=True).returncode:
         pytest.skip("this machine cannot mount a small file system")
-    with Deployment(tmp_path, REUSE) as lab:
+    with Deployment(tmp_path) as lab:
         server = lab.serve(launcher=[*private, f'{mount} && exec "$@"', "sh"])
         yield lab, Path(f"/proc/{server.process.pid}/root{lab.data}")
 

@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 import wingtrace
-from harness.deployment import PASSWORD, REUSE, Deployment
+from harness.deployment import PASSWORD, Deployment
 from harness.processes import Program, free_port
 from tests.helpers import ROOT, lon_lat_grid, unavailable
 
@@ -51,7 +51,7 @@ def test_under_a_sub_path(tmp_path, monkeypatch, strips):
         unavailable("nginx is not installed")
     origin = f"https://{HOST}:{(port := free_port())}"
     url = f"{origin}/wingtrace"
-    with Deployment(tmp_path, {"WINGTRACE_PUBLIC_URL": f"{url}/", "WINGTRACE_TOKEN": ""} | REUSE) as lab:
+    with Deployment(tmp_path, {"WINGTRACE_PUBLIC_URL": f"{url}/", "WINGTRACE_TOKEN": ""}) as lab:
         lab.serve()
         lab.enter_context(nginx(tmp_path, port, lab.url + "/" * strips))
         lab.command("admin", "boss", input=PASSWORD, check=True)

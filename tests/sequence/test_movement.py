@@ -142,6 +142,8 @@ def test_the_recorded_steps_repeat_a_timed_run_and_a_search_keeps_its_best(run, 
     assert timed["errors"].equals(again["errors"])
     searched = run("train-movement", steps=3, search=2, **values)
     assert searched["losses"]["held_out"].min() == searched["trials"]["loss"].min()
+    again = dict(pair.split("=") for pair in searched.summary["notes"][-1].partition("give ")[2][:-1].split())
+    assert run("train-movement", **values | again)["errors"].equals(searched["errors"])
     assert searched["trials"]["trial"].sort().to_list() == [0, 1, 2]
 
 
@@ -189,3 +191,12 @@ def test_refusals(run, forked, tmp_path, name, values, message):
     values = {key: saved(one, tmp_path / "birds.csv") if key == "tracks" else one for key, one in values.items()}
     with pytest.raises(Refused, match=message):
         run(name, model=forked.out / "model", **values)
+
+
+def test_loggers_with_sparser_fixes_set_the_interval_or_are_named(run, tmp_path):
+    fixes, sparse = switching(6, 200), pl.col("time").dt.minute() % 5 == 0
+    mixed = run("segment", tracks=saved(fixes.filter(sparse | (pl.col("individual") < "b4")), tmp_path / "a.csv"))
+    assert (mixed.summary["interval_s"], mixed["budget"]["individual"].n_unique()) == (300, 6)
+    one = run("segment", tracks=saved(fixes.filter(sparse | (pl.col("individual") < "b5")), tmp_path / "b.csv"))
+    assert (one.summary["interval_s"], one.summary["skipped"]) == (60, ["b5"])
+    assert "count as gaps: b5" in str(one.summary["notes"])

@@ -7,14 +7,12 @@ import psutil
 import pytest
 from sqlalchemy import text
 
-from harness.deployment import REUSE
 from harness.processes import Program, eventually, is_alive
 
 
 @pytest.fixture
 def lab(lab):
     lab.deployment.environment["WINGTRACE_SILENCE_S"] = "2"
-    del lab.deployment.environment["WINGTRACE_JOBS_PER_PROCESS"]
     return lab
 
 
@@ -39,7 +37,7 @@ def test_a_worker_cancels_contains_failures_and_keeps_a_lane_for_short_jobs(lab,
 
 
 def test_a_process_is_used_again_after_a_failure_but_not_after_a_cancel(lab, tmp_path):
-    worker = lab.deployment.add_worker(1, **REUSE)
+    worker = lab.deployment.add_worker(1)
     (spare,) = psutil.Process(worker.process.pid).children()
     refused, told = lab.add_step("refuse"), lab.add_step("until_told", str(tmp_path / "marks"))
     assert (processes(tmp_path / "marks"), lab.job(refused).state) == ([spare], "failed")

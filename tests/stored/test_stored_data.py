@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.deployment import PASSWORD, REUSE, Deployment, client
+from harness.deployment import PASSWORD, Deployment, client
 from tests.stored import HERE, unpack
 from tests.stored.sample import answers, known_part, without_ids
 from wingtrace.store.opening import _head
@@ -17,7 +17,7 @@ def test_the_present_format_has_its_sample():
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_data_folder_opens(name, tmp_path):
     recorded = unpack(name, tmp_path)
-    with Deployment(tmp_path, {"WINGTRACE_TOKEN": "sample"} | REUSE) as laptop:
+    with Deployment(tmp_path, {"WINGTRACE_TOKEN": "sample"}) as laptop:
         laptop.token = "sample"
         laptop.serve()
         assert known_part(answers(laptop.http()), recorded["answers"]) == recorded["answers"]

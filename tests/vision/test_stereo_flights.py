@@ -240,7 +240,7 @@ def test_the_specks_of_compression_are_no_animals(run, chamber, tmp_path):
 
 @pytest.mark.parametrize("method", ["auto", "ardakani"])
 def test_paths_go_on_from_one_stretch_of_a_long_video_to_the_next(run, chamber, monkeypatch, method):
-    monkeypatch.setattr("wingtrace.analysis.stereo_flying.STRETCH_FRAMES", 50)
+    monkeypatch.setattr("wingtrace.vision.detection.STRETCH_FRAMES", 50)
     scene = chamber(late_s=0.29)
     assert_good(run("stereo-flights", **inputs(scene), method=method).score(scene, rigid=False), 3)
 

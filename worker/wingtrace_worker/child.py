@@ -6,7 +6,6 @@ import os
 import sys
 import threading
 from contextlib import suppress
-from itertools import count, takewhile
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -21,6 +20,8 @@ _PRELOAD = ("wingtrace.environment.convert", "wingtrace.process.annotate", "wing
 
 def main() -> None:
     _give_way()
+    supervisor = os.dup(1)
+    os.dup2(2, 1)  # whatever a library prints goes to the log
     gc.disable()  # imports make no garbage worth the search
     from wingtrace.store.execute import execute
 
@@ -33,9 +34,10 @@ def main() -> None:
     gc.enable()
     orders: SimpleQueue[Claim] = SimpleQueue()
     threading.Thread(target=_take_orders, args=[orders], daemon=True).start()
-    for _ in takewhile(lambda done: done < store.settings.jobs_per_process, count()):
+    while True:
         execute(store, orders.get())
-    os._exit(0)
+        os.write(supervisor, b"\n")
+        gc.collect()
 
 
 def _give_way() -> None:

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from contextlib import suppress
 
 from sqlalchemy.exc import OperationalError
 
@@ -25,18 +24,23 @@ def supervise(store: Store, spares: Spares, claim: Claim, stopping: threading.Ev
         process.start(claim)
         beaten = time.monotonic()
         while True:
-            with suppress(OperationalError):  # the job goes on while the database is away
-                status = process.wait(_LOOK_EVERY_S)
+            try:
+                left, status = process.wait(_LOOK_EVERY_S), process.status()
                 with store.read() as session:
                     job = session.get(Job, claim.job_id)
                 if not holds(job, claim):
                     finished = job is not None and _left_by_itself(job, claim)
                     return
+                if left:  # without ending the job, as the database was away
+                    process.kill()
+                    status = process.status()
                 if not _goes_on(store, process, claim, status, stopping):
                     return
                 if time.monotonic() - beaten > store.settings.silence_s / _BEATS_PER_SILENCE:
                     with claimed(store, claim):
                         beaten = time.monotonic()
+            except OperationalError:  # the job goes on while the database is away
+                time.sleep(_LOOK_EVERY_S)
     except Superseded:
         return
     finally:

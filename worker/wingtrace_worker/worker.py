@@ -40,7 +40,7 @@ class Worker:
         self.fault: InputError | None = None
         """Why it stopped by itself."""
         self._queue = Queue(store.settings)
-        self._spares = Spares(store.settings, 1 if store.settings.jobs_per_process > 1 else 2)
+        self._spares = Spares(store.settings)
         self._woken = {lane: threading.Event() for lane in get_args(Lane)}
         self._busy: dict[Lane, set[str]] = {lane: set() for lane in get_args(Lane)}
 

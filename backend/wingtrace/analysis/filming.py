@@ -11,13 +11,13 @@ import polars as pl
 from wingtrace.analysis.catalogue.flights import FlightsParameters
 from wingtrace.analysis.context import Context, depends_on
 from wingtrace.corrections import Correction
-from wingtrace.errors import InputError, listed
+from wingtrace.errors import InputError
 from wingtrace.vision import sync
 from wingtrace.vision.clocks import Timing
 from wingtrace.vision.detection import detect, stretches
 from wingtrace.vision.footage_views import view_of_stream, with_polarity
 from wingtrace.vision.names import camera_index
-from wingtrace.vision.recording import Recording
+from wingtrace.vision.recording import Recording, refuse_stabilised
 from wingtrace.vision.views import View
 
 
@@ -44,11 +44,7 @@ def film(
     parameters: FlightsParameters, context: Context, recording: Recording, corrections: Sequence[Correction]
 ) -> Filmed:
     streams = recording.streams
-    if shaky := [stream.info.name for stream in streams if stream.info.stabilised]:
-        raise InputError(
-            f"{listed(shaky)} filmed with stabilisation on, which moves the picture about, so no calibration holds. "
-            "Leave that camera out, and turn HyperSmooth or stabilisation off for the next recording."
-        )
+    refuse_stabilised(streams)
     cameras = [{"camera": number, "file": stream.info.chapters[0].sha256} for number, stream in enumerate(streams)]
     items = [
         one | {"frames": list(part)} for one, stream in zip(cameras, streams, strict=True) for part in stretches(stream)

@@ -37,13 +37,14 @@ def forecast(parameters: "ForecastParameters", context: Context) -> Result:
     )
     if ahead > 1.5 * settings.horizon * interval:
         context.notes.append(f"The model was tested only {lasting(settings.horizon * interval)} ahead.")
+    if ahead < interval:
+        context.notes.append(f"The model's steps last {lasting(interval)}, so these are straight parts of one step.")
     if (samples := parameters.samples) > 1 and settings.options.kind == "predictor":
         samples = 1
         context.notes.append("A predictor gives one future, and so no regions. A mixture gives many.")
     mover = movers.mover_of(model, parameters.grids, context)
-    series = movers.recent(
-        mover, _until(courses, parameters, interval), movers.classes_of(model, subjects, context), context
-    )
+    known = _until(courses, parameters, interval)
+    series = movers.recent(mover, known, movers.classes_of(model, subjects, known.unit, context), context)
     steps, rows, length = series.steps, series.steps.last_rows, -(-ahead // interval)
     movers.check_size(len(rows) * samples, length)
     random = np.random.default_rng(parameters.seed)
@@ -91,6 +92,7 @@ def forecast(parameters: "ForecastParameters", context: Context) -> Result:
             "samples": samples,
             "minutes": ahead / MINUTE,
             "score_m": each["score_m"].mean(),
+            "skipped": sorted(set(parameters.individuals or courses.names) - set(names)),
         },
         tables={"forecasts": each} | result.tables | {"samples": table},
     )
@@ -147,7 +149,7 @@ def _scored(fan: Fan) -> tuple[float | None, ...]:
 
 
 def _headline(each: pl.DataFrame, ahead: int, samples: int) -> str:
-    who = each[0, 0] if len(each) == 1 else f"each of {len(each):,} animals"
+    who = each[0, 0] if len(each) == 1 else f"each of {len(each):,} individuals"
     far = distance(float(np.median(each["median_distance_m"].to_numpy())))
     headline = f"{count(samples, 'simulated future')} of {who}, {lasting(ahead)} ahead, ending about {far} away."
     if len(judged := each["inside_percent"].drop_nulls()) == len(each) == 1:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from wingtrace.analysis.contract import Figure, Result
-from wingtrace.analysis.figures import distance, figure, group_colour, lasting, number
+from wingtrace.analysis.figures import count, distance, figure, group_colour, lasting, number
 from wingtrace.arrays import SECOND, Floats
 from wingtrace.sequence.assessing import MODEL, Assessment
 from wingtrace.sequence.options import NetworkOptions
@@ -13,19 +13,20 @@ from wingtrace.sequence.training import Record
 _LINE: dict[str, object] = {"type": "line", "point": True, "tooltip": {"content": "data"}}
 
 
-def assessed(found: Assessment, record: Record, options: NetworkOptions, interval: int, held: str) -> Result:
+def assessed(
+    found: Assessment, record: Record, options: NetworkOptions, interval: int, held: str, animals: int
+) -> Result:
     errors = found.errors.select("method", "steps", ahead_s=pl.col("steps") * (interval / SECOND), score_m="score_m")
     horizon = errors["steps"][-1]
     last, first = (dict(errors.filter(steps=steps)["method", "score_m"].rows()) for steps in (horizon, 1))
     others = ", ".join(f"{distance(score)} for {method}" for method, score in last.items() if method != MODEL)
     work = "reconstructions of {} miss by" if options.kind == "autoencoder" else "forecasts {} ahead score"
-    verdict = (
-        f"It is no better than {', nor than '.join(found.unbeaten)}, as far as this test can tell."
-        if found.unbeaten
-        else "It beats the simple baselines."
-    )
+    worse = [method for method in found.unbeaten if last[method] <= last[MODEL]]
+    verdict = f"It is {'no' if worse else 'not clearly'} better than {', nor than '.join(worse or found.unbeaten)}."
+    verdict = verdict if found.unbeaten else "It beats the simple baselines."
+    tested = count(animals, "held-out animal") if held == "animals" else f"the held-out {held}"
     scored = f"its {work.format(lasting(horizon * interval))} {distance(last[MODEL])}"
-    headline = f"{verdict} On held-out {held}, {scored}, against {others}."
+    headline = f"{verdict} On {tested}, {scored}, against {others}."
     if found.coverage:
         headline += f" Its 90% regions held the truth {found.coverage[90]:.0%} of the time"
         headline += ", so they are too narrow." if found.coverage[90] < 0.8 else "."
@@ -56,7 +57,6 @@ def assessed(found: Assessment, record: Record, options: NetworkOptions, interva
         },
         tables={"errors": errors, "losses": _losses(record)},
         figures=figures,
-        notes=[f"To repeat this run exactly, give steps={record.steps}."] * (not record.settled),
     )
 
 

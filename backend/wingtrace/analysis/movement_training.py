@@ -72,7 +72,14 @@ def train(parameters: "TrainMovementParameters", context: Context) -> Result:
             lambda done: context.progress(_TRAINING + (1 - _TRAINING) * done, "Testing"),
         )
     )
-    result = movement_report.assessed(assessment, record, options, ready.steps.interval, ready.held)
+    result = movement_report.assessed(
+        assessment,
+        record,
+        options,
+        ready.steps.interval,
+        ready.held,
+        len(np.unique(ready.subjects.courses.owner[tested.steps.unit])),
+    )
     names, steps = ready.subjects.courses.names, ready.steps
     split = pl.concat(
         pl.DataFrame({"individual": names.gather(np.unique(part.steps.unit)), "part": name})
@@ -93,11 +100,15 @@ def train(parameters: "TrainMovementParameters", context: Context) -> Result:
     real = real.drop("unit", "first_row").with_columns(
         kind=ready.kind[steps.unit[rows]], time=steps.time[rows], place=steps.place[rows]
     )
-    model = MovementModel(settings, network, real).saved(f"The model: {result.headline}")
+    again = options.model_dump(include=set(SEARCHED)) | {"search": 0} if parameters.search else {}
+    again |= {} if record.settled and not again else {"steps": record.steps}
+    model = MovementModel(settings, network, real).saved(f"The model{result.headline.removeprefix('It')}")
     return replace(
         result,
         summary=result.summary
         | {"settings": options.model_dump(include=set(SEARCHED)), "weather": list(learned.scaling.weather)},
+        notes=[f"To repeat this run exactly, give {' '.join(f'{key}={value}' for key, value in again.items())}."]
+        * bool(again),
         tables=result.tables | {"split": split} | tables,
         datasets={"movement model": model},
         files={"model": model.file()},
@@ -133,7 +144,7 @@ def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepar
     options, subjects = _options(parameters), Subjects.of(parameters, context)
     courses, grids = subjects.courses, context.grids(parameters.grids)
     interval = round(parameters.interval_s * SECOND) if parameters.interval_s else courses.interval(coarse=True)
-    subjects.check_interval(interval, "Choose a longer interval.")
+    subjects.check_interval(interval, context)
     steps = Steps.of(courses, interval)
     if unused := courses.names.filter(np.bincount(steps.unit, ~steps.first) == 0).to_list():
         context.notes.append(
@@ -142,7 +153,8 @@ def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepar
     steps = steps.rows(~steps.first | (steps.after > 0))
     if len(steps) < 60:
         raise InputError(
-            f"There are only {len(steps)} steps of {lasting(interval)} to learn from. Give more or longer tracks."
+            f"There are only {len(steps)} steps of {lasting(interval)} to learn from, and it takes 60. Give more or "
+            "longer tracks."
         )
     classes: list[str] = []
     kind = np.full(len(courses.names), UNKNOWN)
@@ -151,7 +163,8 @@ def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepar
     parts, held = held_out(steps, courses.owner, options.seed)
     if unseen := [name for n, name in enumerate(classes) if n not in kind[steps.unit[parts[0]]]]:
         raise InputError(
-            f"Every animal whose {parameters.by} is {listed(unseen)} was held out. Add animals, or change `seed`."
+            f"No animal whose {parameters.by} is {listed(unseen)} is left to learn from: each was held out, or has no "
+            f"step of {lasting(interval)}. Add animals, or change `seed` or `interval_s`."
         )
     weather = weather_at(grids, steps.place, steps.time)
     if not grids and options.kind == "mixture" and annotated_columns(subjects.table):

@@ -32,7 +32,7 @@ def load(id: str, context: Context, subjects: Subjects | None) -> MovementModel:
         if wanted != given:
             raise InputError(f"The model learned from {wanted}, and these are {given}. Train one on them.")
         if not courses.starts.all():
-            subjects.check_interval(scaling.interval, "Train a model on tracks like these.")
+            subjects.check_interval(scaling.interval, context)
     return model
 
 
@@ -58,17 +58,18 @@ def class_of(model: MovementModel, value: str | None) -> int:
     return known.index(wanted) if wanted in known else UNKNOWN
 
 
-def classes_of(model: MovementModel, subjects: Subjects, context: Context) -> Ints:
+def classes_of(model: MovementModel, subjects: Subjects, used: Ints, context: Context) -> Ints:
+    """Each unit's. Those of `used` that have none are noted."""
     names, by = subjects.courses.names, model.settings.by
     given = by and by.casefold() in map(str.casefold, subjects.table.columns)
     kind = np.array(
         [class_of(model, value) for value in (subjects.attribute(by) if by and given else [None] * len(names))]
     )
-    if by and (kind == UNKNOWN).any():
+    if by and (lacks := (kind == UNKNOWN) & np.isin(np.arange(len(names)), used)).any():
         classes = " or ".join(model.settings.scaling.classes)
         context.notes.append(
             f"It does without the {by} of those that are not given as {classes}: "
-            f"{listed(names.filter(kind == UNKNOWN).to_list())}."
+            f"{listed(names.filter(lacks).to_list())}."
         )
     return kind
 

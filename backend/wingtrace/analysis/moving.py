@@ -8,10 +8,10 @@ from wingtrace.analysis.context import Context
 from wingtrace.analysis.figures import lasting
 from wingtrace.analysis.movement_parameters import MovementParameters
 from wingtrace.arrays import SECOND, Floats, Ints
-from wingtrace.errors import InputError
+from wingtrace.errors import InputError, listed
 from wingtrace.mining.labels import without
 from wingtrace.mining.options import UNLABELLED
-from wingtrace.sequence.courses import Courses, upright
+from wingtrace.sequence.courses import SPARSE_INTERVALS, Courses, upright
 from wingtrace.trajectory.paths import times
 from wingtrace.trajectory.tracks import Tracks
 from wingtrace.trajectory.units import Units, attribute
@@ -37,6 +37,9 @@ class Subjects:
         if parameters.where or parameters.animal or parameters.unit != "animal" or getattr(parameters, "grids", None):
             raise InputError("`where`, `unit`, `animal` and `grids` are for tracks. Leave them out with paths.")
         paths = context.paths(parameters.paths)
+        context.notes.append(
+            "The paths are taken to be in metres. If they are not, read their file with the option `unit`."
+        )
         return cls(paths, paths.table, Courses.of_paths(paths, parameters.max_gap_minutes), None)
 
     @property
@@ -46,10 +49,16 @@ class Subjects:
     def attribute(self, name: str) -> pl.Series:
         return without(attribute(self.table, name, self.courses.unit, self.courses.names), UNLABELLED, name)
 
-    def check_interval(self, interval: int, remedy: str) -> None:
-        if (usual := self.courses.recorded()[0]) > 1.55 * interval:
+    def check_interval(self, interval: int, context: Context) -> None:
+        remedy = "Set a longer `interval_s` for the training or the segmenting."
+        if (usual := self.courses.usual(0.5)) > SPARSE_INTERVALS * interval:
             raise InputError(
                 f"Most positions are {lasting(usual)} apart, so steps of {lasting(interval)} would be made up. {remedy}"
+            )
+        if sparse := self.courses.names.filter(self.courses.sparse(interval)).to_list():
+            context.notes.append(
+                f"These have sparser positions than the steps of {lasting(interval)}, so they are interpolated or "
+                f"count as gaps: {listed(sparse)}. {remedy}"
             )
 
 

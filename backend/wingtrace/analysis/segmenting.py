@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from wingtrace.sequence.model import MovementModel
 
 _METHODS = {"hmm": "The hidden Markov model", "network": "The network"}
+_COLUMNS = ["hmm_state", "hmm_probability", "network_state"]
+"""Those of an earlier run are replaced."""
 _SHOWN = 1500
 _STEPS_FOR_A_STATE = 10
 
@@ -64,7 +66,8 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
     spread = subjects.units.spread if subjects.units else lambda name, values: values.alias(name)
     source = subjects.source
     table = with_new_columns(
-        source.fixes if isinstance(source, Tracks) else source.table, *(spread(*one) for one in columns.items())
+        (source.fixes if isinstance(source, Tracks) else source.table).drop(_COLUMNS, strict=False),
+        *(spread(*one) for one in columns.items()),
     )
     about = pl.concat(
         described(own, speed, turn, first, steps.interval).select(pl.lit(method).alias("method"), pl.all())
@@ -84,6 +87,8 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
             "interval_s": steps.interval / SECOND,
             "steps": len(moving),
             "log_likelihood": likelihood,
+            "labelled_share": float((covering >= 0).mean()),
+            "skipped": sorted(set(courses.names) - set(timed["individual"])),
             "aic": 2 * (fitted.parameters(features) - likelihood),
         },
         tables={
@@ -140,8 +145,9 @@ def _prepare(
         model = load(parameters.model, context, subjects)
         if interval not in (0, interval := model.settings.scaling.interval):
             raise InputError(f"The model reads steps of {lasting(interval)}. Leave `interval_s` out, or train another.")
+        context.notes.append(f"Both methods use the model's steps of {lasting(interval)}, and states depend on that.")
     interval = interval or subjects.courses.interval()
-    subjects.check_interval(interval, "Choose a longer interval.")
+    subjects.check_interval(interval, context)
     return model, Steps.of(subjects.courses, interval)
 
 

@@ -50,7 +50,9 @@ def simulate(parameters: "SimulateParameters", context: Context) -> Result:
     ]
     if subjects:
         kind = (
-            movers.classes_of(model, subjects, context) if like is None else np.full(len(subjects.courses.names), like)
+            movers.classes_of(model, subjects, subjects.courses.unit, context)
+            if like is None
+            else np.full(len(subjects.courses.names), like)
         )
         series = movers.recent(mover, subjects.courses, kind, context)
         rows = np.resize(series.steps.last_rows, total)
@@ -101,7 +103,7 @@ def simulate(parameters: "SimulateParameters", context: Context) -> Result:
         }
     )
     comparison = comparison.with_columns(ratio=pl.when(pl.col("real") > 0).then(pl.col("simulated") / pl.col("real")))
-    headline = _headline(comparison, total, parameters.like)
+    headline = _headline(comparison, total, parameters.like, not (subjects or parameters.hours or parameters.through))
     if waypoints is not None:
         grid = CellGrid(scaling)
         own = own.with_columns(reached=reached(grid.at(steps.place), steps.unit, grid.at(waypoints)))
@@ -168,14 +170,15 @@ def _steps(before: Steps, rows: Ints, futures: Floats, lengths: Ints) -> Steps:
     )
 
 
-def _headline(comparison: pl.DataFrame, total: int, like: str | None) -> str:
+def _headline(comparison: pl.DataFrame, total: int, like: str | None, comparable: bool) -> str:
     speed, _, share = comparison.rows(named=True)
     close = all(abs(one["simulated"] - one["real"]) <= _TOLERANCE * one["real"] for one in (speed, share))
+    verdict = f"That is {'within' if close else 'off by more than'} {_TOLERANCE:.0%}."
     return (
-        f"{count(total, f'simulated {like} trip' if like else 'simulated trip')}. They average "
-        f"{speed['simulated']:.3g} m/s against the real {speed['real']:.3g}, and are stationary "
-        f"{share['simulated']:.0%} of the time against {share['real']:.0%}"
-        + ("." if close else f": more than {_TOLERANCE:.0%} off.")
+        f"In {count(total, f'simulated {like} trip' if like else 'simulated trip')}, the mean speed is "
+        f"{speed['simulated']:.3g} m/s and the stationary share {share['simulated']:.0%}, against {speed['real']:.3g} "
+        f"m/s and {share['real']:.0%} in the whole real tracks. "
+        + (verdict if comparable else "These start, last or go otherwise, so they need not match.")
     )
 
 

@@ -18,7 +18,7 @@ from wingtrace.corrections import Correction
 from wingtrace.errors import InputError
 from wingtrace.vision import sync
 from wingtrace.vision.clocks import BLIND_REACH_S, Timing
-from wingtrace.vision.detection import STRETCH_FRAMES
+from wingtrace.vision.detection import stretch_cuts
 from wingtrace.vision.footage_views import steady_period
 from wingtrace.vision.measures import Finish
 from wingtrace.vision.names import camera_index, find_camera
@@ -110,7 +110,7 @@ def _searched(parameters: StereoParameters, context: Context, setup: Setup, came
         raise InputError(
             f"There are no frames from `start_s` to `end_s`. {left.info.name} lasts {left.info.duration_s:.1f} s."
         )
-    cuts = np.linspace(first, end, -((first - end) // STRETCH_FRAMES) + 1).astype(int)
+    cuts = stretch_cuts(first, end)
     # The offset is not known yet, so the right video is searched a little further each way.
     moments = [wanted[0] - BLIND_REACH_S if wanted[0] else -np.inf, *left.times[cuts[1:-1]], wanted[1] + BLIND_REACH_S]
     theirs = np.searchsorted(right.times, clock.own(np.array(moments)) - 0.5 / right.info.fps)

@@ -101,6 +101,8 @@ def _why_none(paths: int, removed: Counter[str], most: int, chosen: bool, rule: 
     if not removed:
         if chosen:
             return "No two paths have the same value of `pair`. Give both animals of a pair the same one."
+        if paths == 1:
+            return "There is only one path, and a pair takes two. Give the other animals too."
         return f"No two of the {paths:,} paths are there at the same time. Check that they are on one clock."
     reasons = ", and ".join(f"{count:,} {reason}" for reason, count in removed.items())
     remedy = "Check that both of a pair are on one clock." if chosen else "Lower `min_frames`, or give `pairs`."

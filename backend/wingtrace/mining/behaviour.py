@@ -38,6 +38,7 @@ def learn_behaviour(
     units: Units, classes: Ints, columns: list[str], seed: int, report: Callable[[float], None]
 ) -> Behaviour:
     """`classes` is -1 where a fix has no label."""
+    units.require_steps()
     labelled = np.flatnonzero(classes >= 0)
     if len(labelled) < 2 * _BLOCKS:
         raise InputError(

@@ -5,7 +5,6 @@ from dataclasses import astuple, dataclass
 import numpy as np
 
 from wingtrace.arrays import SECOND, Floats
-from wingtrace.errors import InputError
 from wingtrace.mining.options import PlaceOptions
 from wingtrace.trajectory.units import Units
 
@@ -33,9 +32,8 @@ class Scales:
     def of(cls, units: Units, options: PlaceOptions | None = None) -> "Scales":
         """They are rounded, so that a few more tracks seldom change them."""
         options = options or PlaceOptions()
+        units.require_steps()
         rows = np.flatnonzero(~units.breaks)
-        if not len(rows):
-            raise InputError("No two fixes follow each other without a gap. Give longer tracks, or allow longer steps.")
         rows = rows[:: len(rows) // 50_000 + 1]
         seconds, speed, xyz = units.step_s[rows], units.speed[rows], units.xyz[rows]
         interval = float(quantile(seconds, seconds, 0.5))

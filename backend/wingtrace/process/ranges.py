@@ -35,6 +35,7 @@ class SpaceUse:
     """Within an animal, fixes count by the time they stand for. Within a group, every animal counts the same."""
 
     def __init__(self, paths: Paths, groups: pl.Series, counted: Bools, bandwidth_m: float | None) -> None:
+        paths.require_steps()
         rows = pl.DataFrame({"group": groups, "animal": paths.animal}).with_row_index("row")
         rows = rows.filter(pl.Series(counted & (paths.weights > 0))).drop_nulls("group")
         parts = {
@@ -42,7 +43,10 @@ class SpaceUse:
         }
         parts = {key: part for key, part in parts.items() if len(part) >= _LEAST_FIXES}
         if not parts:
-            raise InputError(f"No animal has {_LEAST_FIXES} fixes to make a range from. Use longer tracks.")
+            raise InputError(
+                f"No animal has {_LEAST_FIXES} fixes to make a range from. Use longer tracks or, if they stay at "
+                "home, set without_colony=false."
+            )
         if len({group for group, _ in parts}) > _MOST_GROUPS:
             raise InputError(f"That makes more than {_MOST_GROUPS} groups. Each animal gets a range of its own anyway.")
         self.skipped = sorted(set(paths.names) - {paths.names[animal] for _, animal in parts})

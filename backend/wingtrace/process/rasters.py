@@ -76,6 +76,7 @@ class Surfaces:
 
 def heatmap(paths: Paths, name: str, values: Floats, circular: bool, total: bool) -> Surfaces:
     """The values' kernel-weighted mean around each place or, with `total`, their sum over time for each km²."""
+    paths.require_steps()
     known = np.isfinite(values) & (paths.weights > 0)
     if not known.any():
         raise InputError(f"No fix has a value of {name}. Widen the window or the radius.")

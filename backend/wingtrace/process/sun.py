@@ -3,8 +3,13 @@
 import numpy as np
 import polars as pl
 
-from wingtrace.arrays import DAY, Floats, Ints
+from wingtrace.arrays import DAY, SECOND, Floats, Ints
+from wingtrace.trajectory.kinematics import cartesian, lon_lat
+from wingtrace.trajectory.paths import Paths
 
+_LIGHTS = pl.Series(["night", "twilight", "day"])
+_PIECE_S = 600
+_MOST_PIECES = 5_000_000
 _J2000_DAYS = 10957.5
 HORIZON_DEG = -0.833
 """The elevation at sunrise, allowing for refraction and the sun's radius."""
@@ -25,4 +30,33 @@ def sun_elevation(lon: Floats, lat: Floats, time: Ints) -> Floats:
 
 
 def daylight(elevation: Floats, night_deg: float) -> pl.Series:
-    return pl.Series(["night", "twilight", "day"]).gather(np.digitize(elevation, [night_deg, HORIZON_DEG]))
+    return _LIGHTS.gather(np.digitize(elevation, [night_deg, HORIZON_DEG]))
+
+
+def hours_of_light(paths: Paths, elevation: Floats, night_deg: float) -> pl.DataFrame:
+    """individual, daylight and hours. A long step is followed in pieces, as the sun moves on between its fixes."""
+    long = paths.step_s > _PIECE_S
+    weights = np.convolve(paths.step_s * ~long, [0.5, 0.5])[1:]
+    ends = np.flatnonzero(long)
+    longest = max(_PIECE_S, paths.step_s[ends].sum() / _MOST_PIECES)
+    counts = np.ceil(paths.step_s[ends] / longest).astype(np.int64)
+    rows, pieces = ends.repeat(counts), counts.repeat(counts)
+    back = (np.cumsum(counts).repeat(counts) - np.arange(len(rows)) - 0.5) / pieces
+    start, end = (cartesian(paths.lon[at], paths.lat[at]) for at in (rows - 1, rows))
+    time = paths.time[rows] - (back * paths.step_s[rows] * SECOND).astype(np.int64)
+    between = sun_elevation(*lon_lat(end + back[:, None] * (start - end)), time)
+    kind = np.digitize(np.append(elevation, between), [night_deg, HORIZON_DEG])
+    timed = pl.DataFrame(
+        {
+            "animal": np.append(paths.animal, paths.animal[rows]),
+            "kind": kind,
+            "s": np.append(weights, paths.step_s[rows] / pieces),
+        }
+    )
+    sums = timed.group_by("animal", "kind").sum()
+    table = {
+        "individual": paths.names.gather(sums["animal"]),
+        "daylight": _LIGHTS.gather(sums["kind"]),
+        "hours": sums["s"] / 3600,
+    }
+    return pl.DataFrame(table).sort("individual", "daylight")

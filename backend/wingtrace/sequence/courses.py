@@ -1,13 +1,14 @@
 """Tracks and flight paths in one form, with the interval that suits them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from wingtrace.arrays import MINUTE, SECOND, Bools, Floats, Ints
 from wingtrace.errors import InputError
-from wingtrace.trajectory.paths import gap_limit
+from wingtrace.trajectory.paths import NO_STEPS, gap_limit
 from wingtrace.trajectory.tracks import RESUMES, first_rows, truth
 from wingtrace.trajectory.units import Units
 from wingtrace.vision.paths import FlightPaths, Up
@@ -15,6 +16,7 @@ from wingtrace.vision.paths import FlightPaths, Up
 _ROUND_S = np.array(
     [1, 2, 5, 10, 15, 20, 30, *60 * np.array([1, 2, 3, 5, 10, 15, 20, 30]), *3600 * np.array([1, 2, 3, 4, 6, 12, 24])]
 )
+SPARSE_INTERVALS = 1.55
 GAP_INTERVALS = 3.05
 """A longer silence is a gap: a model would learn the straight line across it as the way that animals move."""
 
@@ -69,27 +71,36 @@ class Courses:
     def breaks(self, interval: int) -> Bools:
         return np.asarray(self.starts | (np.diff(self.time, prepend=0) > self.gap(interval)))
 
-    def recorded(self) -> tuple[int, Floats]:
-        """The step that half of the recorded time has, and how long each unit was recorded for."""
-        steps, totals = [], []
+    @cached_property
+    def recorded(self) -> tuple[Ints, Ints]:
+        """The duration of each step that is no gap by its own logger's measure, and its unit."""
+        steps = []
         for time in np.split(self.time, np.flatnonzero(self.starts)[1:]):
             own = np.diff(time)
             limit = gap_limit(time) if self.geographic else 4 * np.median(own) if len(own) else 0
-            steps.append(own := own[own <= (self.max_gap or limit)])
-            totals.append(own.sum())
-        if not any(totals):
-            raise InputError(
-                "No two positions follow each other without a gap. Give longer tracks, or allow longer steps."
-            )
-        ordered, durations = np.sort(np.concatenate(steps)), np.bincount(self.unit[self.starts], totals)
-        return int(ordered[np.searchsorted(np.cumsum(ordered), sum(totals) / 2)]), durations.astype(float)
+            steps.append(own[own <= (self.max_gap or limit)])
+        if not any(map(len, steps)):
+            raise InputError(NO_STEPS)
+        return np.concatenate(steps), self.unit[self.starts].repeat(list(map(len, steps)))
+
+    def usual(self, share: float) -> int:
+        """So much of the recorded time is in steps no longer than this."""
+        ordered = np.sort(self.recorded[0])
+        return int(ordered[np.searchsorted(np.cumsum(ordered), share * ordered.sum())])
+
+    def sparse(self, interval: int) -> Bools:
+        """The units most of whose steps of this length would be interpolated."""
+        steps, unit = self.recorded
+        return np.asarray(
+            np.bincount(unit, np.where(steps > SPARSE_INTERVALS * interval, steps, -steps), len(self.names)) > 0
+        )
 
     def interval(self, coarse: bool = False) -> int:
-        """A round one near the usual.
+        """A round one that suits all but the sparsest loggers.
 
         With `coarse`, plentiful and frequent positions give a longer one, so that a window covers more of a track.
         """
-        usual, durations = self.recorded()
+        usual, durations = self.usual(0.8), np.bincount(self.recorded[1], self.recorded[0])
         wanted = max(usual, coarse * min(2 * MINUTE, float(np.median(durations)) / 500, durations.sum() / 50_000))
         nearest = _ROUND_S[np.abs(np.log(_ROUND_S * SECOND / wanted)).argmin()] * SECOND
         return int(nearest if self.geographic and 0.7 < nearest / wanted < 1.5 else usual * round(wanted / usual))

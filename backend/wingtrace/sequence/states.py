@@ -21,12 +21,14 @@ def names_of(count: int) -> pl.Series:
 def described(state: pl.Series, speed: Floats, turn: Floats, first: Bools, interval: int) -> pl.DataFrame:
     begins = state.ne_missing(state.shift()) | pl.Series(first)
     steps = pl.DataFrame({"state": state, "speed": speed, "turn": turn, "begins": begins}, nan_to_null=True)
+    turns = pl.when(pl.count("turn") > pl.len() / 4)  # one that mostly stands still has no turning to speak of
     each = steps.group_by("state").agg(
         share=pl.len() / len(state),
         mean_speed_ms=pl.mean("speed"),
         speed_sd_ms=pl.std("speed"),
-        mean_turn_deg=pl.col("turn").abs().mean().degrees(),
-        straightness=pl.col("turn").cos().mean(),
+        still_share=(pl.col("speed") == 0).mean(),
+        mean_turn_deg=turns.then(pl.col("turn").abs().mean().degrees()),
+        straightness=turns.then(pl.col("turn").cos().mean()),
         mean_bout_s=pl.len() / pl.sum("begins") * (interval / SECOND),
     )
     return each.sort("mean_speed_ms")

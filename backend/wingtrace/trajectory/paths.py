@@ -14,6 +14,7 @@ from wingtrace.tables.numbers import blank_missing
 from wingtrace.trajectory.kinematics import DIAMETER, cartesian
 from wingtrace.trajectory.tracks import RESUMES, UTC_TIME, first_rows
 
+NO_STEPS = "No two fixes follow each other without a gap. Give longer tracks, or allow longer steps."
 _DIRECTION = re.compile("(?:heading|bearing|course|direction|azimuth|winddir|windfrom|circularmean)(?:deg|degrees)?$")
 _SEXES = (
     dict.fromkeys(["f", "♀", "雌", "メス"], "female")
@@ -41,6 +42,11 @@ class Paths:
 
     def animals(self) -> Iterator[slice]:
         return map(slice, self.offsets[:-1].tolist(), self.offsets[1:].tolist())
+
+    def require_steps(self) -> None:
+        """For work that weighs each fix by its time."""
+        if self.breaks.all():
+            raise InputError(NO_STEPS)
 
     def numbers(self, name: str) -> Floats:
         """A numeric column, with NaN where it has no value."""

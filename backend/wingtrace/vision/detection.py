@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 import polars as pl
 
-from wingtrace.arrays import Floats, kernel
+from wingtrace.arrays import Floats, Ints, kernel
 from wingtrace.vision.background import FINE, Background
 from wingtrace.vision.blobs import AREA, CENTRE_U, CENTRE_V, COLUMNS, CONTRAST, find_blobs
 from wingtrace.vision.recording import Picture, Stream
@@ -26,8 +26,11 @@ _CHECK_EVERY = 20
 def stretches(stream: Stream) -> list[tuple[int, int]]:
     """Parts that can be searched apart. None crosses into another chapter."""
     ends = np.cumsum([0, *(chapter.frames for chapter in stream.info.chapters)])
-    cuts = [np.linspace(a, b, -((a - b) // STRETCH_FRAMES) + 1).astype(int).tolist() for a, b in pairwise(ends)]
-    return [pair for part in cuts for pair in pairwise(part)]
+    return [pair for first, end in pairwise(ends) for pair in pairwise(stretch_cuts(first, end).tolist())]
+
+
+def stretch_cuts(first: int, end: int) -> Ints:
+    return np.linspace(first, end, -((first - end) // STRETCH_FRAMES) + 1).astype(int)
 
 
 class Findings:

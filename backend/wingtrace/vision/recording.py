@@ -1,6 +1,6 @@
 """The cameras of one recording, each as one stream of frames however many files it is in."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -121,4 +121,12 @@ class Recording:
                 Stream(one, [files[chapter.sha256] for chapter in one.chapters], folder / f"stamps-{number}.npy")
                 for number, one in enumerate(info.cameras)
             ],
+        )
+
+
+def refuse_stabilised(streams: Sequence[Stream]) -> None:
+    if shaky := [stream.info.name for stream in streams if stream.info.stabilised]:
+        raise InputError(
+            f"{listed(shaky)} filmed with stabilisation on, which moves the picture about, so no calibration holds. "
+            "Leave that camera out if you have enough others, and turn HyperSmooth or stabilisation off next time."
         )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wingtrace.arrays import Floats, Ints, kernel
+from wingtrace.arrays import Floats, Ints, grouped, kernel
 from wingtrace.vision.matching import Matches
 from wingtrace.vision.observations import same_key_pairs
 from wingtrace.vision.scene import Flight, Scene
@@ -23,7 +23,7 @@ def track(
 ) -> tuple[list[Flight], int]:
     """Also returns how many were left out for their size."""
     detections, fragment = scene.firsts[matches.seen.camera] + matches.row, matches.fragment[matches.seen.point]
-    parts = [np.unique(part) for part in _grouped(detections, fragment) if len(part) >= 6]
+    parts = [np.unique(part) for part in grouped(detections, fragment) if len(part) >= 6]
     flights = [flight for part in parts if (flight := scene.flight(part)) and _is_possible(flight)]
     flights, before = _joined(flights, longest_gap_s), -1
     for _ in range(_ROUNDS):
@@ -36,11 +36,6 @@ def track(
     real = [flight for flight in flights if _is_real(flight, shortest_s)]
     animals = [flight for flight in real if not scene.filmed or _size_m(flight) <= largest_m]
     return sorted(regrown(scene, animals), key=lambda flight: flight.first), len(real) - len(animals)
-
-
-def _grouped(values: Ints, keys: Ints) -> list[Ints]:
-    order = np.argsort(keys, kind="stable")
-    return np.split(values[order], np.flatnonzero(np.diff(keys[order])) + 1)
 
 
 def regrown(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
@@ -83,7 +78,7 @@ def regrown(scene: Scene, flights: Sequence[Flight]) -> list[Flight]:
         claims += [(rows[candidate[nearest]], which[slot[nearest]], np.ones(len(nearest), bool))]
     detection, owner, borrowed = map(np.concatenate, zip(*claims, strict=True))
     scene.crowded = (np.bincount(detection, minlength=len(scene.time)) > 1) & ~scene.by_hand
-    parts = (part for part in _grouped(np.arange(len(owner)), owner) if len(part))
+    parts = (part for part in grouped(np.arange(len(owner)), owner) if len(part))
     grown = (scene.flight(detection[part], flights[owner[part[0]]], detection[part][borrowed[part]]) for part in parts)
     return _without_doubles([flight for flight in grown if flight])
 
@@ -127,7 +122,7 @@ def _cut_at_gaps(flight: Flight) -> list[Flight]:
     if not len(cuts := fixed[1:][np.diff(fixed) > 2]):
         return [flight]
     piece = np.searchsorted(flight.first + cuts, np.round(scene.time[flight.detections] / scene.tick_s), side="right")
-    return [part for detections in _grouped(flight.detections, piece) if (part := scene.flight(detections))]
+    return [part for detections in grouped(flight.detections, piece) if (part := scene.flight(detections))]
 
 
 def _unseen_s(flight: Flight, times: Floats) -> Floats:

@@ -12,6 +12,7 @@ from wingtrace.vision.linking import link
 from wingtrace.vision.observations import Observations
 from wingtrace.vision.rig import Clock, shutter_phase
 
+CHAIN_REACH = pl.max_horizontal((pl.col(axis).max() - pl.col(axis).min()).over("chain") for axis in "uv")
 _NOISE_PX = 0.6
 _GLOW, _FAINT = 215, 9
 _DEFAULTS = {"area": 4.0, "core": 4.0, "contrast": 1.0, "peak": 0.0, "roundness": 0.0, "lesser": 0.0, "by_hand": False}
@@ -52,10 +53,11 @@ class View:
         chain[main] = link(
             view["frame"][main], view.uv[main], view.radius[main], max(size) * min(0.2, (10 if near else 4) * step_s)
         )
-        reach = pl.max_horizontal((pl.col(axis).max() - pl.col(axis).min()).over("chain") for axis in "uv")
         # Specks of noise line up by chance for a few frames.
         faint = (pl.col("contrast").mean().abs().over("chain") < _FAINT) & (pl.col("peak").max().over("chain") > 0)
-        moves = (reach > 2 + pl.col("area").mean().over("chain").sqrt()) & (~faint | (pl.len().over("chain") >= 7))
+        moves = (2 + pl.col("area").mean().over("chain").sqrt() < CHAIN_REACH) & (
+            ~faint | (pl.len().over("chain") >= 7)
+        )
         return replace(
             view, table=table.with_columns(chain=chain).with_columns(chain=pl.when(moves).then("chain").otherwise(-1))
         )

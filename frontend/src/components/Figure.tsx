@@ -8,6 +8,8 @@ export function Figure({ spec }: { spec: Record<string, unknown> }) {
     const element = holder.current!.appendChild(document.createElement("div"));
     element.style.width = "100%";
     const drawn = import("./vega").then(({ drawFigure }) => drawFigure(element, spec, dark));
+    element.ariaBusy = "true";
+    void drawn.finally(() => (element.ariaBusy = "false"));
     return () => {
       element.remove();
       void drawn.then((figure) => figure.finalize());

@@ -1,10 +1,10 @@
+import type { Painter } from "./drawnLayers";
 import type { Position } from "./fixes";
 import { drawArrows, Particles, ScreenField } from "./flow";
 import type { Frame } from "./frames";
 import { drawGraticule } from "./graticule";
 import { coastOf, landPath } from "./land";
 import { drawFlagged, drawShapes } from "./marks";
-import { Night } from "./night";
 import type { Clock, OverlaySpec, Scene, TrackSpec } from "./scene";
 import { cutComponents, cutImages, drawImages, TileSource } from "./tileSource";
 import { type Drawable, drawAnimals, drawRoutes, type Head } from "./tracks";
@@ -34,7 +34,7 @@ export class Renderer {
   private coast?: ReturnType<typeof coastOf>;
   private coastLoading?: Promise<void>;
   private land?: Path2D;
-  private night?: Night;
+  private readonly painters = new Map<string, Painter>();
   private stale = { routes: true, still: true, moving: true };
   private last?: { scene: Scene; view: Viewport; time: number };
 
@@ -53,8 +53,9 @@ export class Renderer {
     const drifting = scene.overlays.filter((spec) => spec.flow?.draw === "particles");
     if (this.stale.moving || drifting.length) {
       const context = surface(this.moving, view);
-      const sun = scene.night && weatherClock(scene, clock);
-      if (sun) (this.night ??= new Night(view)).draw(context, sun.time);
+      const now = weatherClock(scene, clock);
+      for (const { key, painter } of scene.drawn ?? [])
+        if (now) kept(this.painters, key, () => painter(view)).draw(context, now.time);
       context.strokeStyle = scene.dark || hasColours(scene) ? "#ffffff" : "#33475b";
       this.eachFlow(context, drifting, view, (field, spec, { particles }) =>
         particles.draw(context, view, field, spec.flow!, elapsedMs),
@@ -109,7 +110,8 @@ export class Renderer {
       this.overlays.clear();
     }
     if (view !== this.last?.view) {
-      [this.land, this.night] = [undefined, undefined];
+      this.land = undefined;
+      this.painters.clear();
       this.loadCoast(view);
     }
     if (view !== this.last?.view || scene !== this.last.scene) this.stale = { routes: true, still: true, moving: true };

@@ -1,5 +1,6 @@
 import type { Query } from "../api/client";
 import type { Steps } from "../api/types";
+import type { DrawnLayer } from "./drawnLayers";
 
 /** Everything that the renderer draws, apart from the time and the view. */
 export interface Scene {
@@ -13,8 +14,7 @@ export interface Scene {
   selected?: string;
   shapes?: ShapeSpec[];
   flagged?: FlaggedFix[];
-  /** Whether night and twilight are shaded. */
-  night?: boolean;
+  drawn?: DrawnLayer[];
   dark: boolean;
   /** False over an online base map, which has its own land. */
   land: boolean;

@@ -38,6 +38,7 @@ def run(parameters: CompareParameters, context: "Context") -> Result:
     from wingtrace.trajectory.trips import TRIP_MEASURES
 
     paths = Paths(context.selected(parameters).fixes, parameters.max_gap_minutes)
+    paths.require_steps()
     measures = list(dict.fromkeys(parameters.columns)) or [
         "speed_ms",
         *(name for name in TRIP_MEASURES if name in paths.table.columns),

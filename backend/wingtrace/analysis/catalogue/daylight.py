@@ -24,7 +24,7 @@ def run(parameters: DaylightParameters, context: "Context") -> Result:
     import polars as pl
 
     from wingtrace.analysis.figures import bars
-    from wingtrace.process.sun import daylight, sun_elevation
+    from wingtrace.process.sun import daylight, hours_of_light, sun_elevation
     from wingtrace.trajectory.paths import Paths
     from wingtrace.trajectory.tracks import with_new_columns
 
@@ -33,8 +33,7 @@ def run(parameters: DaylightParameters, context: "Context") -> Result:
     light = daylight(elevation, parameters.night_deg).alias("daylight")
     fixes = with_new_columns(tracks.fixes, light, pl.Series("sun_elevation_deg", elevation))
     paths = Paths(fixes, parameters.max_gap_minutes)
-    timed = paths.table.select("individual", "daylight", hours=pl.Series(paths.weights / 3600))
-    table = timed.group_by("individual", "daylight").sum().sort("individual", "daylight")
+    table = hours_of_light(paths, paths.numbers("sun_elevation_deg"), parameters.night_deg)
     hours = {name: float(table.filter(daylight=name)["hours"].sum()) for name in ("day", "twilight", "night")}
     return Result(
         headline="They were tracked for {day:,.1f} h by day, {twilight:,.1f} h in twilight and {night:,.1f} h at "

@@ -73,6 +73,8 @@ def run(parameters: TripsParameters, context: "Context") -> Result:
     if len(complete):
         hours, reach = complete.select(pl.median("duration_h", "max_range_km")).row(0)
         headline += f"; the median one lasts {hours:.1f} h and reaches {reach:.1f} km"
+    if trips.table.is_empty():
+        headline = f"There are no trips: none stays over {inner:g} km from home for {parameters.min_hours:g} h"
     skipped = sorted(set(paths.names) - set(trips.table["individual"]))
     return Result(
         headline=f"{headline}.",

@@ -1,5 +1,6 @@
 """The Movebank CSV that Wingtrace writes, as the table that it was written from."""
 
+import re
 from dataclasses import replace
 
 import polars as pl
@@ -14,7 +15,7 @@ NAME = "Movebank"
 
 
 def recognises(source: Source) -> bool:
-    return source.head().startswith(",".join(movebank.HEADER + COLUMNS[4:-1]).encode())
+    return bool(re.match(re.escape(",".join(movebank.HEADER + COLUMNS[4:-1])).encode() + rb"[,\r\n]", source.head()))
 
 
 def read(source: Source) -> TextTable:

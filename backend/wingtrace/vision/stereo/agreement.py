@@ -23,7 +23,7 @@ from wingtrace.vision.stereo.candidates import Candidates, pair_bodies
 from wingtrace.vision.stereo.flights import Following, animals_in
 from wingtrace.vision.stereo.rectification import Rectified
 from wingtrace.vision.stereo.slips import Slips
-from wingtrace.vision.views import View
+from wingtrace.vision.views import CHAIN_REACH, View
 
 _PLAIN_SHARE, _LEAST_SHARE = 0.7, 0.25
 _SURE_SLIP = 4
@@ -94,8 +94,7 @@ def settle(
 
 def _moving(view: View) -> View:
     """What travels, and does not only flicker or flap."""
-    reach = pl.max_horizontal((pl.col(axis).max() - pl.col(axis).min()).over("chain") for axis in "uv")
-    travels = (pl.col("chain") >= 0) & (pl.len().over("chain") >= 8) & (reach > view.size[0] / 50)
+    travels = (pl.col("chain") >= 0) & (pl.len().over("chain") >= 8) & (view.size[0] / 50 < CHAIN_REACH)
     travels &= pl.col("lesser") == 0
     return replace(view, table=view.table.filter(travels))
 

@@ -3,7 +3,7 @@
 import re
 
 from wingtrace.errors import InputError, listed
-from wingtrace.vision.recording import Recording, Stream
+from wingtrace.vision.recording import Recording, Stream, refuse_stabilised
 
 _SIDE_BY_SIDE = 2.2
 """No camera's own picture is this much wider than high."""
@@ -18,11 +18,7 @@ def pair_of(left: Recording, right: Recording | None, side_by_side: bool | None 
             f"A stereo pair has two cameras, and these videos are of {len(streams)}: {listed(names)}. Give one "
             "camera's files as `left` and the other's as `right`, or use `flights` for more cameras."
         )
-    if shaky := [stream.info.name for stream in streams if stream.info.stabilised]:
-        raise InputError(
-            f"{listed(shaky)} filmed with stabilisation on, which moves the picture about, so no calibration holds. "
-            "Turn HyperSmooth or stabilisation off for the next recording."
-        )
+    refuse_stabilised(streams)
     first, last = streams[0], streams[-1]
     if first.info.chapters[0].sha256 == last.info.chapters[0].sha256:
         if right and side_by_side is None and first.info.width <= _SIDE_BY_SIDE * first.info.height:

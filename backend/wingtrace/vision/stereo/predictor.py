@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from wingtrace.arrays import Floats, Ints, kernel
+from wingtrace.arrays import Floats, Ints, grouped, kernel
 from wingtrace.vision.stereo.candidates import Candidates
 from wingtrace.vision.stereo.rectification import Rectified
 
@@ -24,9 +24,7 @@ def string_together(found: Candidates, rectified: Rectified) -> list[Ints]:
     per_metre = np.column_stack([across, across, across * disparity / rectified.focal])
     before, totals = _best_pasts(found.frame, found.time, found.place, found.sigma, found.drift, per_metre, found.merit)
     string = _trace(before, np.argsort(-totals, kind="stable"))
-    order = np.argsort(string, kind="stable")
-    order = order[np.bincount(string)[string[order]] >= 3]
-    return np.split(order, np.flatnonzero(np.diff(string[order])) + 1) if len(order) else []
+    return [rows for rows in grouped(np.arange(len(string)), string) if len(rows) >= 3]
 
 
 @kernel

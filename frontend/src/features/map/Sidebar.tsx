@@ -3,6 +3,7 @@ import { Checkbox, MultiSelect, Select, Stack, Text } from "@mantine/core";
 import { useCanEdit } from "../../api/roles";
 import { AddDataButton } from "../../components/AddDataButton";
 import { type ProjectionName, PROJECTIONS } from "../../lib/projections";
+import { DRAWN_LAYERS } from "../../render/drawnLayers";
 import { AnimalList } from "./AnimalList";
 import { AttributeFilter } from "./AttributeFilter";
 import { BASE_MAPS } from "./baseMaps";
@@ -74,13 +75,16 @@ export function Sidebar({ model }: { model: Model }) {
             onChange={({ target }) => setView({ flagged: target.checked || undefined })}
           />
         )}
-        <Checkbox
-          size="xs"
-          label="Day and night"
-          disabled={!model.timing.busy.length}
-          checked={Boolean(model.scene.night)}
-          onChange={({ target }) => setView({ night: target.checked || undefined })}
-        />
+        {DRAWN_LAYERS.map((layer) => (
+          <Checkbox
+            key={layer.key}
+            size="xs"
+            label={layer.title}
+            disabled={!model.timing.busy.length}
+            checked={model.scene.drawn!.includes(layer)}
+            onChange={({ target }) => setView({ [layer.key]: target.checked || undefined })}
+          />
+        ))}
         {canEdit && !model.layers.length && (
           <Text size="xs" c="dimmed">
             Drop NetCDF or CSV grids on the page to see wind and sea temperature.

@@ -1,9 +1,9 @@
 import { formatNumber, formatTime } from "../../lib/format";
 import { formatInZone } from "../../lib/zones";
+import type { DrawnLayer } from "../../render/drawnLayers";
 import { TOP_TRAIL_PX } from "../../render/flow";
 import type { Frame } from "../../render/frames";
 import { FLAG_COLOUR } from "../../render/marks";
-import { DARKNESS, NIGHT_RGB } from "../../render/night";
 import type { Colouring } from "./colouring";
 import type { MapLayer } from "./layers";
 import type { Model } from "./useModel";
@@ -37,7 +37,7 @@ export function legendEntries(model: Model, frames: Record<string, Frame | null>
     ...(model.marks.flagged.length
       ? [{ key: "flagged", title: "Flagged fixes", swatches: [{ name: "Left out of use", colour: FLAG_COLOUR }] }]
       : []),
-    ...(model.scene.night ? [nightEntry(model)] : []),
+    ...model.scene.drawn!.map((layer) => drawnEntry(layer, model)),
   ];
 }
 
@@ -94,17 +94,7 @@ function columnEntry({ column, palette, range, categories = [] }: Colouring): Le
   };
 }
 
-function nightEntry({ scene }: Model): LegendEntry {
-  const overWhite = (alpha: number) => NIGHT_RGB.map((part) => Math.round(alpha * part + (1 - alpha) * 255));
-  return {
-    key: "night",
-    title: "Day and night",
-    swatches: DARKNESS.map(({ name, alpha }) => ({ name, colour: `rgb(${overWhite(alpha).join()})` })),
-    note: [
-      scene.aligned && scene.selected && `For ${scene.selected}.`,
-      scene.overlays.length > 0 && "Darkens the layers' colours.",
-    ]
-      .filter(Boolean)
-      .join(" "),
-  };
+function drawnEntry({ key, title, swatches, overGrids }: DrawnLayer, { scene }: Model): LegendEntry {
+  const notes = [scene.aligned && scene.selected && `For ${scene.selected}.`, scene.overlays.length > 0 && overGrids];
+  return { key, title, swatches, note: notes.filter(Boolean).join(" ") };
 }

@@ -16,6 +16,7 @@ import {
 import { union } from "../../lib/geo";
 import { MERCATOR, PROJECTIONS } from "../../lib/projections";
 import { knownZone } from "../../lib/zones";
+import { DRAWN_LAYERS } from "../../render/drawnLayers";
 import type { AnimalSpec, Scene } from "../../render/scene";
 import { plainTracks } from "../../render/specs";
 import { FEW_FIXES } from "../../render/trackSource";
@@ -25,7 +26,7 @@ import { colouring } from "./colouring";
 import { mapLayers, overlayOf } from "./layers";
 import { timingOf } from "./timing";
 import { results, useMarks } from "./useMarks";
-import { useView } from "./view";
+import { isOn, useView } from "./view";
 
 export type Model = ReturnType<typeof useModel>;
 export type Ramps = Record<ColourMap, string[]>;
@@ -47,7 +48,7 @@ export const columnQuery = (study: string, { id: dataset, edits }: Dataset, name
 export function useModel(study: string, datasets: Dataset[], labels: Label[], ramps: Ramps) {
   const dark = useComputedColorScheme() === "dark";
   const view = useView(useShallow((view) => ({ ...view, camera: undefined })));
-  const { aligned, rate, tail, interval, colourBy, night } = view;
+  const { aligned, rate, tail, interval, colourBy } = view;
   const projection = Object.entries(PROJECTIONS).find(([name]) => name === view.projection)?.[1] ?? MERCATOR;
   const base = view.base && !projection.pole ? BASE_MAPS[view.base] : undefined;
   const zone = knownZone(view.zone);
@@ -132,6 +133,7 @@ export function useModel(study: string, datasets: Dataset[], labels: Label[], ra
   const earliest = names.reduce((a, b) => (b.start < a.start ? b : a), names[0]);
   const selected = names.some(({ name }) => name === view.selected) ? view.selected : earliest?.name;
   const routes = view.routes ?? tracks.reduce((sum, set) => sum + set.tracks.fixes, 0) <= FEW_FIXES;
+  const drawn = DRAWN_LAYERS.flatMap(({ key }) => (timing.busy.length && isOn(view, key) ? [key] : [])).join(" ");
 
   const scene = useMemo(
     (): Scene => ({
@@ -144,7 +146,7 @@ export function useModel(study: string, datasets: Dataset[], labels: Label[], ra
       routes,
       selected,
       dark,
-      night: night && timing.busy.length > 0,
+      drawn: DRAWN_LAYERS.filter(({ key }) => drawn.split(" ").includes(key)),
       land: !base,
       shapes: marks.shapes,
       flagged: marks.flagged,
@@ -160,8 +162,7 @@ export function useModel(study: string, datasets: Dataset[], labels: Label[], ra
       routes,
       selected,
       dark,
-      night,
-      timing.busy.length,
+      drawn,
       base,
       marks,
     ],

@@ -46,7 +46,6 @@ export interface View {
   flagged?: boolean;
   base?: string;
   projection?: ProjectionName;
-  night?: boolean;
   /** The IANA time zone in which times are shown. */
   zone?: string;
 }
@@ -57,6 +56,9 @@ export const setView = (change: View) => useView.setState(change);
 export function setLayer(key: string, change: LayerView) {
   useView.setState(({ layers }) => ({ layers: { ...layers, [key]: { ...layers?.[key], ...change } } }));
 }
+
+/** Each of DRAWN_LAYERS is switched on by its own key. */
+export const isOn = (view: View, key: string) => Boolean((view as Record<string, unknown>)[key]);
 
 /** A link that was cut short in an email gives what is left of it. */
 export const fromAddress = (hash: string) => fromHash(hash) as View;

@@ -1,6 +1,6 @@
 import "./explorer.css";
 
-import { Alert, ColorSwatch, Group, MultiSelect, Paper, SegmentedControl, Select, Stack, Text } from "@mantine/core";
+import { Alert, ColorSwatch, Group, MultiSelect, Paper, SegmentedControl, Select, Skeleton, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 
@@ -33,7 +33,8 @@ export function Explorer({ path }: { path: string }) {
   const url = `${path}/files/${EXPLORER_FILE}`;
   const queryFn = async () => (await (await request(url)).json()) as Found;
   const { data, error } = useQuery({ queryKey: [url], queryFn, staleTime: Infinity, gcTime: 20_000 });
-  return data ? <Linked found={data} /> : error && <Alert color="red">{error.message}</Alert>;
+  if (error) return <Alert color="red">{error.message}</Alert>;
+  return data ? <Linked found={data} /> : <Skeleton h={480} aria-busy />;
 }
 
 function Linked({ found }: { found: Found }) {

@@ -1,16 +1,17 @@
-import { RADIANS } from "../lib/geo";
-import { clamp } from "../lib/search";
-import { subsolarPoint } from "../lib/sun";
-import { toLonLat, type Viewport } from "./viewport";
+import { RADIANS } from "../../lib/geo";
+import { clamp } from "../../lib/search";
+import { subsolarPoint } from "../../lib/sun";
+import type { DrawnLayer } from "../drawnLayers";
+import { toLonLat, type Viewport } from "../viewport";
 
 /** Each begins where the sun's centre sinks below `elevation`, in degrees. Sunset allows for refraction. */
-export const DARKNESS = [
+const DARKNESS = [
   { name: "Civil twilight", elevation: -0.833, alpha: 0.2 },
   { name: "Nautical twilight", elevation: -6, alpha: 0.3 },
   { name: "Astronomical twilight", elevation: -12, alpha: 0.4 },
   { name: "Night", elevation: -18, alpha: 0.5 },
 ];
-export const NIGHT_RGB = [0, 2, 16];
+const NIGHT_RGB = [0, 2, 16];
 
 const CELL_PX = 5;
 const EARTH_RADIUS = 6_371_000;
@@ -25,7 +26,7 @@ function upAt(lon: number, lat: number) {
 }
 
 /** Shades one view by the height of the sun, worked out on a lattice of cells. */
-export class Night {
+class Night {
   private readonly canvas = document.createElement("canvas");
   private readonly image: ImageData;
   /** For each cell, the way up as a unit vector, and the cells in a radian of ground. */
@@ -63,3 +64,13 @@ export class Night {
     this.canvas.getContext("2d")!.putImageData(image, 0, 0);
   }
 }
+
+const overWhite = (alpha: number) => NIGHT_RGB.map((part) => Math.round(alpha * part + (1 - alpha) * 255));
+
+export const layer: DrawnLayer = {
+  key: "night",
+  title: "Day and night",
+  swatches: DARKNESS.map(({ name, alpha }) => ({ name, colour: `rgb(${overWhite(alpha).join()})` })),
+  overGrids: "Darkens the layers' colours.",
+  painter: (view) => new Night(view),
+};
