@@ -35,7 +35,8 @@ def sizes(study, tracks, **parameters):
 
 def test_trips_are_the_unit_of_one_analysis_only(study, in_trips):
     windowed = study.run("window", tracks=in_trips, unit="trip").wait().datasets["speed_ms_variance"]
-    assert (sizes(study, windowed), sizes(study, windowed, unit="trip")) == ({3}, {9})
+    assert (sizes(study, windowed), sizes(study, windowed, unit="trip")) == ({3}, {3})
+    assert sizes(study, windowed, unit="trip", animal="individual") == {9}
 
 
 def test_exported_trips_can_be_compared(study, in_trips, tmp_path):

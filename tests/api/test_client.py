@@ -14,8 +14,10 @@ from pytest import approx
 import wingtrace
 from tests.helpers import ROOT, by_step, lon_lat_grid, shared, write
 from tests.servers import serving
+from wingtrace.analysis import catalogue
 from wingtrace.client import uploads
 from wingtrace.client.connection import ServerError
+from wingtrace.trajectory import readers
 
 NAMES = ["'=2", "-5", "007", "182891173641581479", "<b>", "=1+1", "@a", "{=1}", "鳥"]
 TRACK = "time,lon,lat\n2021-06-01T02:00Z,0.5,0.5\n2021-06-01T06:00Z,0.5,0.5\n2021-09-01T00:00Z,0.5,0.5\n"
@@ -166,15 +168,28 @@ def test_the_notebook_page_runs(server, monkeypatch, tmp_path):
     assert run_page("notebook", server)["result"].summary["covered"] == 48
 
 
-def test_the_tutorial_runs(monkeypatch, tmp_path):
+def test_the_tutorials_run(monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     with serving(tmp_path / "data", "--demo") as server:
-        names = run_page("tutorial", server)
+        names, sexes, bats = (run_page(name, server) for name in ("tutorial", "tutorial-sexes", "tutorial-bats"))
+    assert (sexes["told"].summary["beats_majority"], len(sexes["places"]) > 0) == (True, True)
+    assert (bats["paths"]["path"].nunique(), bats["who"].summary["p_value"] < 0.05) == (3, True)
     assert names["trips"].headline.startswith(f"{names['trips'].summary['trips']} trips by 24 animals, ")
     assert names["sexes"].summary["significant"] >= 1
     areas = names["outlines"].set_index(["group", "percent"])["area_km2"]
     assert areas["female", 95] > areas["male", 95] > areas["male", 50]
     assert (tmp_path / "first_passage.tif").read_bytes().startswith(b"II*")
+
+
+def test_the_examples_of_a_reader_and_an_analysis_work(monkeypatch, tmp_path, run):
+    code = re.findall("```python\n(.*?)```", (ROOT / "docs/extending.md").read_text(encoding="utf-8"), re.DOTALL)
+    for package, text in zip((readers, catalogue), code, strict=True):
+        monkeypatch.setattr(
+            package, "__path__", [*package.__path__, str(write(tmp_path / package.__name__ / "acme.py", text).parent)]
+        )
+    monkeypatch.setattr(catalogue, "catalogue", catalogue.catalogue.__wrapped__)
+    log = write(tmp_path / "a.log", "ACME LOG\n2021-06-01 10:00:00;50;5\n2021-06-01 10:01:00;50.01;5\n")
+    assert run("fast", tracks=log)["fast"]["speed_ms"].to_list() == [pytest.approx(18.54, abs=0.01)]
 
 
 def run_page(name, server):

@@ -60,7 +60,7 @@ def test_a_damaged_file_is_read_or_refused_with_a_message(tmp_path, name):
     else:
         path.write_bytes(shared(f"data/video/{name}").read_bytes() if name in REAL else TEXTS[name][1].encode())
     kind, sound, faults = REAL.get(name) or TEXTS.get(name, ["tracks"])[0], path.read_bytes(), {}
-    options = {"origin": "bottom", "height": 512} if "ushichka" in name else {}
+    options = {"origin": "bottom", "width": 640, "height": 512} if "ushichka" in name else {}
     import_dataset(kind, local_sources([path]), options, tmp_path / "sound", lambda done: None)
     for seed in range(ROUNDS):
         path.write_bytes(damaged(sound, random.Random(seed)))

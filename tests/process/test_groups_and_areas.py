@@ -12,7 +12,7 @@ from scipy import stats
 from tests.helpers import fixes_of, micros, write
 from wingtrace.arrays import MINUTE
 from wingtrace.errors import InputError, Question
-from wingtrace.process.comparison import animal_values, compare, holm
+from wingtrace.process.comparison import _t_test, animal_values, compare, holm
 from wingtrace.process.groups import Together
 from wingtrace.process.inside import time_inside
 from wingtrace.process.options import ShapeOptions
@@ -20,6 +20,7 @@ from wingtrace.process.shapes import read_shapes
 from wingtrace.process.sun import daylight, sun_elevation
 from wingtrace.tables.sources import local_sources, unpack
 from wingtrace.trajectory.paths import Paths, groups
+from wingtrace.trajectory.units import Units
 
 
 def test_centroid_neighbours_and_encounters_across_the_date_line():
@@ -52,18 +53,43 @@ def test_groups_are_compared_with_one_value_for_each_animal():
         for n, value in enumerate(values)
     ]
     fixes = pl.concat(birds)
-    (row,) = compare(animal_values(Paths(fixes), groups(fixes, "sex"), ["x"], median=False)).to_dicts()
+    (row,) = compare(animal_values(Units(fixes), groups(fixes, "sex"), ["x"], median=False)).to_dicts()
     assert (row["n_a"], row["n_b"], row["mean_a"]) == (4, 3, approx(4.625))
     assert (row["t_p"], row["ks_p"]) == approx((stats.ttest_ind(female, male, equal_var=False).pvalue, 2 / 35))
     assert row["hedges_g"] == approx(2.79167 / 1.25333 * 16 / 19, rel=1e-4)
     assert holm(np.array([0.04, 0.01, np.nan, 0.03])) == approx([0.06, 0.03, np.nan, 0.06], nan_ok=True)
     with pytest.raises(InputError, match="2 to 12 groups"):
-        compare(animal_values(Paths(fixes), groups(fixes, None), ["x"], median=True))
+        compare(animal_values(Units(fixes), groups(fixes, None), ["x"], median=True))
+
+
+def test_an_animal_counts_once_however_many_tracks_it_has_and_is_paired_with_itself():
+    day, night = [3.0, 4, 5, 6.5], [2.5, 3.8, 4.1, 6]
+    fixes = pl.concat(
+        fixes_of([0, 60], 0, 0, f"{n} {light} {copy}").with_columns(
+            bird=pl.lit(f"b{n}"), light=pl.lit(light), x=value + copy
+        )
+        for light, values in (("day", day), ("night", night))
+        for n, value in enumerate(map(float, values))
+        for copy in (-1, 0, 1)
+    )
+    (row,) = compare(animal_values(Units(fixes), groups(fixes, "light"), ["x"], median=False)).to_dicts()
+    paired = stats.ttest_rel(day, night)
+    assert (row["n_a"], row["n_both"], row["ks_p"]) == (4, 4, None)
+    assert (row["t_p"], row["difference_low"]) == approx((paired.pvalue, paired.confidence_interval().low))
+
+
+def test_partly_paired_groups_raise_false_alarms_at_the_stated_rate():
+    random, alarms = np.random.default_rng(0), []
+    for _ in range(2000):
+        own = random.normal(size=(14, 1)) + random.normal(0, 0.5, (14, 2))
+        spread, df = _t_test(own[:10, 0], own[4:, 1], own[4:10])
+        alarms.append(abs(own[:10, 0].mean() - own[4:, 1].mean()) > stats.t.ppf(0.975, df) * spread)
+    assert np.mean(alarms) == approx(0.05, abs=0.015)
 
 
 def test_an_animals_mean_speed_is_its_distance_over_its_time():
     fixes = fixes_of([0, 10, 20, 100], [0, 0.001, 0.002, 0.002], 0)
-    assert animal_values(Paths(fixes, 10), groups(fixes, None), ["speed_ms"], False)["value"][0] == approx(
+    assert animal_values(Units(fixes, 10), groups(fixes, None), ["speed_ms"], False)["value"][0] == approx(
         fixes["step_m"].sum() / 100
     )
 

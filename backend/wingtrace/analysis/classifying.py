@@ -2,28 +2,23 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from wingtrace import limits
-from wingtrace.analysis import scoring_figures as figures
+from wingtrace.analysis.classifier_report import answers, scored, with_places
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
-from wingtrace.analysis.explorer import explorer, passing, routes_of
 from wingtrace.analysis.figures import bars, count
-from wingtrace.arrays import Floats
 from wingtrace.errors import InputError, listed
-from wingtrace.mining import folds
 from wingtrace.mining.classifiers import Lesson, classifier
 from wingtrace.mining.labels import check_animals, from_table, number_classes, without
 from wingtrace.mining.options import ClassifierOptions
 from wingtrace.mining.places import NoPlaces
-from wingtrace.mining.telling import PERCENTS, telling_places
-from wingtrace.mining.validation import Validation, validate
+from wingtrace.mining.validation import validate
 from wingtrace.process.annotate import annotated_columns
-from wingtrace.process.shapes import Shapes
 from wingtrace.saved_model import Model, ModelInfo, unpacking
 from wingtrace.trajectory.deployments import animal_table
 from wingtrace.trajectory.individuals import animal_columns
@@ -62,7 +57,7 @@ def train(parameters: "ClassifyParameters", context: Context) -> Result:
     untested = {"accuracy": None, "mcc": None}
     result = Result(f"It has learned {label} from {count(len(known), 'track')}, and is not tested.", untested, {})
     if parameters.folds:
-        result = _scored(validate(lesson, parameters.folds, parameters.repeats), lesson, names, label)
+        result = scored(validate(lesson, parameters.folds, parameters.repeats), lesson, names, label)
     lesson = replace(lesson, report=lambda done: context.progress(share + (1 - share) * done, "Learning from all"))
     settings = {
         "options": options.model_dump(),
@@ -76,7 +71,7 @@ def train(parameters: "ClassifyParameters", context: Context) -> Result:
     about = f"The model is `{options.method}`. {result.headline}"
     model = Model(ModelInfo(made_by="classify", about=about, settings=settings), classifier(options).fit(lesson))
     with suppress(NoPlaces):
-        result = _with_places(result, lesson, names)
+        result = with_places(result, lesson, names)
     if parameters.predict or len(unknown):
         new = _other(parameters, context) if parameters.predict else everyone.part(unknown)
         if seen := sorted(set(new.names) & set(units.names)):
@@ -185,91 +180,4 @@ def _predict(model: Model, units: Units, context: Context) -> pl.DataFrame:
     for reason in caution.filter(caution != "").unique().sort():
         named = listed(units.names.filter(caution == reason).to_list())
         context.notes.append(f"It cannot judge these, and gives them the commonest class ({reason}): {named}.")
-    return _answers(units.names, chances, settings["classes"]).with_columns(caution)
-
-
-def _answers(individuals: pl.Series, chances: Floats, names: list[str]) -> pl.DataFrame:
-    best = {"predicted": pl.Series(names).gather(chances.argmax(axis=1)), "probability": chances.max(axis=1)}
-    return pl.DataFrame(
-        {"individual": individuals} | best | {f"p_{name}": chances[:, n] for n, name in enumerate(names)}
-    )
-
-
-def _scored(validation: Validation, lesson: Lesson, names: list[str], label: str) -> Result:
-    truth, guesses, owner = lesson.classes, validation.chances.argmax(axis=2), lesson.units.owner
-    matrices = np.array([folds.confusion(truth, guess, len(names)) for guess in guesses])
-    scores: dict[str, Any] = pl.DataFrame(map(folds.scores, matrices)).mean().row(0, named=True)
-    low, high = folds.interval((guesses == truth).mean(axis=0), owner)
-    majority = float(np.bincount(truth).max() / len(truth))
-    by_fold = [
-        (guess == truth)[fold == n].mean()
-        for guess, fold in zip(guesses, validation.fold, strict=True)
-        for n in np.unique(fold)
-    ]
-    actual = pl.Series(names).gather(truth)
-    held_out = pl.concat(
-        _answers(lesson.units.names, chances, names).select(
-            "individual",
-            pl.lit(n + 1).alias("repeat"),
-            pl.Series("fold", fold + 1),
-            actual.alias("actual"),
-            pl.exclude("individual"),
-        )
-        for n, (chances, fold) in enumerate(zip(validation.chances, validation.fold, strict=True))
-    )
-    sizes = pl.DataFrame({"class": names, "tracks": np.bincount(truth), "animals": folds.animals_in(truth, owner)})
-    confusion = folds.confusion_table(matrices.mean(axis=0), names, "tracks")
-    tables = {
-        "classes": sizes.hstack(folds.by_class(matrices.mean(axis=0))),
-        "confusion": confusion,
-        "held_out": held_out,
-    }
-    curve = folds.reliability(np.tile(truth, len(guesses)), np.concatenate(validation.chances))
-    drawn = [
-        figures.confusion(confusion, "tracks"),
-        figures.reliability(curve, names[1] if len(names) == 2 else "a class"),
-    ]
-    if (validation.selected >= 0).all():
-        tables["selection"] = pl.DataFrame(
-            {"percent": PERCENTS, "accuracy": (validation.selected == truth[:, None]).mean(axis=0)}
-        )
-        drawn.append(figures.selection(tables["selection"], majority))
-    verdict = f"The routes {'' if low > majority else 'do not clearly '}tell {label}" + f" ({listed(names)})" * (
-        len(names) > 2
-    )
-    return Result(
-        headline=f"{verdict}: {scores['accuracy']:.1%} of held-out tracks are right (95% interval {low:.0%} to "
-        f"{high:.0%}), "
-        f"against {majority:.1%} for always naming the commonest class.",
-        summary=scores
-        | {"accuracy_low": low, "accuracy_high": high, "majority_accuracy": majority, "beats_majority": low > majority}
-        | {"fold_sd": float(np.std(by_fold, ddof=1)), "folds": int(validation.fold.max()) + 1},
-        tables=tables,
-        figures=drawn,
-    )
-
-
-def _with_places(result: Result, lesson: Lesson, names: list[str]) -> Result:
-    places, clear = telling_places(lesson, names), pl.col("q_value") < 0.05
-    percent = {name: (100 * pl.col(name)).round().cast(int) for name in ("share_of_class", "share_of_others")}
-    marks = places.join(passing(lesson.visits), "key_point", "left", maintain_order="left").with_columns(
-        name=pl.col("key_point").cast(pl.String),
-        size="information_bits",
-        colour=pl.when(clear).then("favours"),
-        note=pl.format(
-            "visited by {}% of {} and {}% of the others",
-            percent["share_of_class"],
-            "favours",
-            percent["share_of_others"],
-        ),
-    )
-    telling, routes = marks.filter(clear), routes_of(lesson.units, pl.Series(names).gather(lesson.classes))
-    return replace(
-        result,
-        summary=result.summary | {"key_points": len(places), "telling_places": len(telling)},
-        tables=result.tables | {"places": places},
-        datasets={"telling places": Shapes.of_points(telling["favours"], telling)} if len(telling) else {},
-        files=explorer(
-            "key point", marks, routes, "Larger: more telling. Coloured by the class that favours it, if beyond chance"
-        ),
-    )
+    return answers(units.names, chances, settings["classes"]).with_columns(caution)

@@ -42,8 +42,11 @@ def run_leadership(parameters: LeadershipParameters, context: Context) -> Result
         paths, rule, parameters.pairs, parameters.window_s or (thesis.WINDOW_S if is_thesis else None), is_thesis
     )
     shown = _shown(party, parameters.show_pair)
-    found = by_thesis(party, parameters, shown) if is_thesis else by_default(party, parameters, shown, context.progress)
-    motions = thesis.Smoothed(party).motions() if is_thesis else party.motions
+    if is_thesis:
+        smoothed = thesis.Smoothed(party)
+        found, motions = by_thesis(party, smoothed, parameters, shown), smoothed.motions()
+    else:
+        found, motions = by_default(party, parameters, shown, context.progress), party.motions
     pairs = _pairs_table(party, found.tables["pairs"])
     edges = network(pairs)
     tables = {"pairs": pairs, "network": edges, "ranks": ranks(pairs, edges), "series": _series_table(party, motions)}

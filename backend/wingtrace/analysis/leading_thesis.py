@@ -19,9 +19,9 @@ _MAPPED_PAIRS = 20
 _LONG_SAMPLES = 1000
 
 
-def by_thesis(party: Party, parameters: LeadershipParameters, shown: int) -> Result:
+def by_thesis(party: Party, smoothed: Smoothed, parameters: LeadershipParameters, shown: int) -> Result:
     settings = parameters.model_dump(include={"rate_hz", "bins", "binning", "dirichlet", "seed"})
-    counting, smoothed = Counting(parameters.measure or "curvature", **settings), Smoothed(party)
+    counting = Counting(parameters.measure or "curvature", **settings)
     counted = Counted(smoothed, counting)
     if counted.outside > 0.7:
         raise InputError(

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from wingtrace.analysis import scoring_figures
 from wingtrace.analysis.context import Context
-from wingtrace.analysis.contract import Figure, Result
+from wingtrace.analysis.contract import Result
 from wingtrace.analysis.explorer import explorer, routes_of
-from wingtrace.analysis.figures import figure, group_colour, lasting, number
+from wingtrace.analysis.figures import lasting
 from wingtrace.analysis.moving import Subjects
-from wingtrace.arrays import HOUR, SECOND, Floats, Ints
+from wingtrace.analysis.segment_report import METHODS, compared, hmm_table, state_figures
+from wingtrace.arrays import HOUR, SECOND, Ints
 from wingtrace.errors import InputError
 from wingtrace.mining.labels import number_classes, without
 from wingtrace.sequence import hmm
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from wingtrace.analysis.catalogue.segment import SegmentParameters
     from wingtrace.sequence.model import MovementModel
 
-_METHODS = {"hmm": "The hidden Markov model", "network": "The network"}
 _COLUMNS = ["hmm_state", "hmm_probability", "network_state"]
 """Those of an earlier run are replaced."""
 _SHOWN = 1500
@@ -95,9 +94,9 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
             "states": about,
             "fixes": table,
             "budget": timed.group_by(pl.all()).agg(hours=pl.len() * (steps.interval / HOUR)).sort(pl.all()),
-            "hmm": _hmm_table(fitted, rank.argsort(), names),
+            "hmm": hmm_table(fitted, rank.argsort(), names),
         },
-        figures=[one for method, own in states.items() for one in _figures(_METHODS[method], own, speed, turn)],
+        figures=[one for method, own in states.items() for one in state_figures(METHODS[method], own, speed, turn)],
         datasets={
             "segmented": replace(source, fixes=table) if isinstance(source, Tracks) else replace(source, table=table)
         },
@@ -120,7 +119,7 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
             note=pl.Series([f"at {one:.2g} m/s" for one in speed[shown]]),
         )
         sets = [
-            marks.with_columns(colour=own.gather(shown), set=pl.lit(_METHODS[method])) for method, own in states.items()
+            marks.with_columns(colour=own.gather(shown), set=pl.lit(METHODS[method])) for method, own in states.items()
         ]
         result = replace(
             result,
@@ -132,7 +131,7 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
         return result
     truth = without(groups(subjects.table, parameters.truth), parameters.unlabelled, parameters.truth)
     number_classes(truth.filter(covering >= 0), parameters.truth)
-    return _compared(result, {method: columns[f"{method}_state"] for method in states}, truth)
+    return compared(result, {method: columns[f"{method}_state"] for method in states}, truth)
 
 
 def _prepare(
@@ -163,64 +162,3 @@ def _clustered(
     flat = views(vectors[shown].astype(float), parameters.seed)
     tsne = (shown, flat["tsne_x", "tsne_y"].to_numpy()) if parameters.view == "tsne" else None
     return clusters(vectors, parameters.states, parameters.seed, tsne), flat
-
-
-def _hmm_table(fitted: hmm.Hmm, order: Ints, names: pl.Series) -> pl.DataFrame:
-    columns = {
-        "step_mean_m": fitted.mean,
-        "step_sd_m": fitted.mean / np.sqrt(fitted.shape),
-        "turn_left_deg": np.degrees(fitted.turn),
-        "concentration": fitted.concentration,
-        "still": fitted.still.round(9),
-    } | {f"to_state_{n + 1}": fitted.transitions[:, state] for n, state in enumerate(order)}
-    return pl.DataFrame(columns)[order].select(names.alias("state"), pl.all())
-
-
-def _figures(method: str, state: pl.Series, speed: Floats, turn: Floats) -> list[Figure]:
-    def shares(values: Floats, span: tuple[float, float], axis: str) -> Figure:
-        parts = []
-        for name in state.unique().sort():
-            counts, edges = np.histogram(values[(state == name).to_numpy()], 30, span)
-            parts.append(
-                pl.DataFrame({"x": (edges[1:] + edges[:-1]) / 2, "share": counts / max(counts.sum(), 1), "state": name})
-            )
-        y = number("share", "Share of the state's steps", axis={"format": "%"})
-        return figure(
-            f"{method}: {axis.partition(' (')[0].lower()}",
-            pl.concat(parts),
-            {"type": "line", "tooltip": True},
-            x=number("x", axis),
-            y=y,
-            color=group_colour("state"),
-        )
-
-    return [
-        shares(speed, (0, float(np.quantile(speed, 0.999))), "Speed (m/s)"),
-        shares(np.degrees(turn), (-180, 180), "Turns (degrees to the left)"),
-    ]
-
-
-def _compared(result: Result, states: dict[str, pl.Series], truth: pl.Series) -> Result:
-    found = {method: agreement(own, truth) for method, own in states.items()}
-    told = " and ".join(
-        f"{scores['accuracy']:.1%} by {_METHODS[method].lower().replace('markov', 'Markov')}"
-        for method, (_, scores) in found.items()
-    )
-    return replace(
-        result,
-        headline=f"{result.headline} With each state read as its commonest label, the share of the labelled positions "
-        f"that are right is {told}, against {found['hmm'][1]['majority_accuracy']:.1%} for always naming the "
-        "commonest.",
-        summary=result.summary | {method: scores for method, (_, scores) in found.items()},
-        tables=result.tables
-        | {
-            "agreement": pl.concat(
-                counts.select(pl.lit(method).alias("method"), pl.all()) for method, (counts, _) in found.items()
-            )
-        },
-        figures=result.figures
-        + [
-            scoring_figures.confusion(counts, "positions", _METHODS[method], "State")
-            for method, (counts, _) in found.items()
-        ],
-    )

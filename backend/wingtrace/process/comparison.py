@@ -11,12 +11,16 @@ from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
 from wingtrace.trajectory.paths import Paths, is_direction
 from wingtrace.trajectory.trips import TRIP, TRIP_MEASURES
+from wingtrace.trajectory.units import Units
 
 MOST_GROUPS = 12
 
 
-def animal_values(paths: Paths, groups: pl.Series, measures: list[str], median: bool) -> pl.DataFrame:
-    """individual, group, measure, value: a column's mean or median over time, or the mean over complete trips."""
+def animal_values(paths: Units, groups: pl.Series, measures: list[str], median: bool) -> pl.DataFrame:
+    """individual, group, measure, value and animal.
+
+    A value is a column's mean or median over time, or the mean over complete trips.
+    """
     keys = pl.DataFrame({"individual": paths.table["individual"], "group": groups})
     parts = []
     for measure in measures:
@@ -36,7 +40,9 @@ def animal_values(paths: Paths, groups: pl.Series, measures: list[str], median: 
         middle = value.sort().filter(weight.sort_by(value).cum_sum() >= weight.sum() / 2).first()
         summary = middle if median else (value * weight).sum() / weight.sum()
         parts.append(values.drop_nulls().group_by("individual", "group").agg(measure=pl.lit(measure), value=summary))
-    return pl.concat(parts).sort("measure", "group", "individual")
+    animal = paths.attribute(paths.animal_column or "individual").fill_null(paths.names)
+    owners = pl.DataFrame({"individual": paths.names, "animal": animal})
+    return pl.concat(parts).join(owners, "individual").sort("measure", "group", "individual")
 
 
 def _trip_values(paths: Paths, keys: pl.DataFrame, measure: str) -> pl.DataFrame:
@@ -49,19 +55,16 @@ def _trip_values(paths: Paths, keys: pl.DataFrame, measure: str) -> pl.DataFrame
 def compare(values: pl.DataFrame) -> pl.DataFrame:
     """Welch's t-test, the Kolmogorov-Smirnov test and Hedges' g for each measure and pair of groups.
 
-    The p-values with the ending _holm allow for the number of rows.
+    An animal's several tracks count as their mean. The p-values with the ending _holm allow for the number of rows.
     """
     if not 2 <= (count := values["group"].n_unique()) <= MOST_GROUPS:
         raise InputError(
             f"A comparison needs 2 to {MOST_GROUPS} groups, and that column makes {count}. Choose another."
         )
     rows = []
-    for (measure,), part in values.group_by("measure", maintain_order=True):
-        samples = {
-            group: one["value"].to_numpy()
-            for (group,), one in part.group_by("group", maintain_order=True)
-            if len(one) > 1
-        }
+    animals = values.group_by("measure", "group", "animal", maintain_order=True).agg(pl.mean("value"))
+    for (measure,), part in animals.group_by("measure", maintain_order=True):
+        samples = {group: one for (group,), one in part.group_by("group", maintain_order=True) if len(one) > 1}
         rows += [
             {"measure": measure, "group_a": a, "group_b": b} | _pair(samples[a], samples[b])
             for a, b in combinations(samples, 2)
@@ -82,28 +85,49 @@ def holm(p: Floats) -> Floats:
     return adjusted
 
 
-def _pair(a: Floats, b: Floats) -> dict[str, float]:
+def _t_test(a: Floats, b: Floats, both: Floats) -> tuple[float, float]:
+    """The standard error of the difference, and its degrees of freedom. `both` has the animals that are in both groups.
+
+    With none of those it is Welch's test, and with all the paired one. Between, it is the test for partially
+    overlapping samples of Derrick and colleagues (2017).
+    """
+    errors, sizes, pairs = (
+        np.array([one.var(ddof=1) / len(one) for one in (a, b)]),
+        np.array([len(a), len(b)]),
+        len(both),
+    )
+    welch = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
+    if pairs < 3:
+        return np.sqrt(errors.sum()), welch
+    shared = 2 * np.nan_to_num(np.corrcoef(both.T)[0, 1]) * a.std(ddof=1) * b.std(ddof=1) * pairs / sizes.prod()
+    return np.sqrt(errors.sum() - shared), pairs - 1 + (welch - pairs + 1) * (1 - 2 * pairs / sizes.sum())
+
+
+def _pair(first: pl.DataFrame, second: pl.DataFrame) -> dict[str, float]:
+    a, b = first["value"].to_numpy(), second["value"].to_numpy()
+    both = first.join(second, "animal")["value", "value_right"].to_numpy()
     with warnings.catch_warnings(action="ignore"):  # groups without any spread get no t or g
-        welch, ks = stats.ttest_ind(a, b, equal_var=False), stats.ks_2samp(a, b)
+        (spread, df), difference, ks = _t_test(a, b, both), a.mean() - b.mean(), stats.ks_2samp(a, b)
+        t, margin = difference / spread if spread > 0 else np.nan, stats.t.ppf(0.975, df) * spread
         freedom = len(a) + len(b) - 2
         pooled = np.sqrt(((len(a) - 1) * a.var(ddof=1) + (len(b) - 1) * b.var(ddof=1)) / freedom)
-        g = (a.mean() - b.mean()) / pooled * (1 - 3 / (4 * freedom - 1)) if pooled else np.nan
-        interval = welch.confidence_interval()
-    error = 1.96 * np.sqrt(1 / len(a) + 1 / len(b) + g**2 / (2 * (len(a) + len(b))))
+        g = difference / pooled * (1 - 3 / (4 * freedom - 1)) if pooled else np.nan
+    error = np.nan if len(both) else 1.96 * np.sqrt(1 / len(a) + 1 / len(b) + g**2 / (2 * (len(a) + len(b))))
     return {
         "n_a": len(a),
         "n_b": len(b),
         "mean_a": a.mean(),
         "mean_b": b.mean(),
-        "difference": a.mean() - b.mean(),
-        "difference_low": interval.low,
-        "difference_high": interval.high,
+        "difference": difference,
+        "difference_low": difference - margin,
+        "difference_high": difference + margin,
         "hedges_g": g,
         "g_low": g - error,
         "g_high": g + error,
-        "t": welch.statistic if pooled else np.nan,
-        "df": welch.df,
-        "t_p": welch.pvalue if pooled else np.nan,
+        "t": t,
+        "df": df,
+        "t_p": 2 * stats.t.sf(abs(t), df),
         "ks_d": ks.statistic,
-        "ks_p": ks.pvalue,
+        "ks_p": np.nan if len(both) else ks.pvalue,
+        "n_both": len(both),
     }

@@ -47,7 +47,7 @@ export function RowsTable({
 export function PagedTable({ path, columns, rows }: { path: string; columns: string[]; rows: number }) {
   const [page, setPage] = useState(1);
   const url = withQuery(`${path}/rows`, { offset: (page - 1) * PAGE, limit: PAGE });
-  const { data = [], error } = useQuery({
+  const { data = [], error, isPending } = useQuery({
     queryKey: [url],
     queryFn: async () => (await (await request(url)).json()) as Rows,
     placeholderData: keepPreviousData,
@@ -60,7 +60,7 @@ export function PagedTable({ path, columns, rows }: { path: string; columns: str
   const shortened = data.map((row) => row.map(rounded));
   if (error) return <Alert color="red">{error.message}</Alert>;
   return (
-    <div>
+    <div aria-busy={isPending}>
       <RowsTable columns={columns} rows={shortened} />
       <Group justify="space-between" mt={6}>
         <Text size="xs" c="dimmed">

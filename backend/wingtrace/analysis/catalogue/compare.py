@@ -7,16 +7,15 @@ from wingtrace.analysis.contract import (
     GROUP_COLUMN,
     NUMBER_COLUMN,
     Analysis,
-    MaxGapMinutes,
     Result,
-    TrackParameters,
 )
+from wingtrace.analysis.place_parameters import UnitParameters
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
 
 
-class CompareParameters(TrackParameters):
+class CompareParameters(UnitParameters):
     by: str = Field(
         "sex", title="Group by", description="The column that makes the groups.", json_schema_extra=GROUP_COLUMN
     )
@@ -28,16 +27,15 @@ class CompareParameters(TrackParameters):
     statistic: Literal["mean", "median"] = Field(
         "mean", description="How an animal's values become one.", json_schema_extra=EXPERT
     )
-    max_gap_minutes: MaxGapMinutes = None
 
 
 def run(parameters: CompareParameters, context: "Context") -> Result:
     from wingtrace.analysis.figures import category, figure, group_colour, number, rounded
     from wingtrace.process.comparison import animal_values, compare
-    from wingtrace.trajectory.paths import Paths, groups
+    from wingtrace.trajectory.paths import groups
     from wingtrace.trajectory.trips import TRIP_MEASURES
 
-    paths = Paths(context.selected(parameters).fixes, parameters.max_gap_minutes)
+    paths = parameters.units(context)
     paths.require_steps()
     measures = list(dict.fromkeys(parameters.columns)) or [
         "speed_ms",
@@ -59,13 +57,8 @@ def run(parameters: CompareParameters, context: "Context") -> Result:
         f"{best['group_b']}"
     )
     evidence = "" if best["t_p"] is None else f" (Hedges' g {best['hedges_g']:.2f}, p = {best['t_p_holm']:.2g})"
-    notes = (
-        ["Trips of one animal are not independent, so these p-values are too small."]
-        if parameters.unit == "trip"
-        else []
-    )
-    if values.n_unique(["individual", "group"]) > values["individual"].n_unique():
-        notes.append("Some animals are in more than one group, which these unpaired tests do not allow for.")
+    notes = ["The tests take each animal's mean, as its tracks are not independent."] * bool(paths.animal_column)
+    notes += ["Some animals are in both groups, so the t-test pairs them."] * bool(tests["n_both"].sum())
     dots = {"type": "circle", "size": 45, "opacity": 0.7, "tooltip": {"content": "data"}}
     return Result(
         headline=f"{verdict}: {detail}{evidence}.",
@@ -99,8 +92,9 @@ ANALYSIS = Analysis(
     parameters=CompareParameters,
     tables={
         "tests": "For each measure and two groups: sizes, means, their difference and Hedges' g with 95% intervals, "
-        "Welch's t-test and the Kolmogorov-Smirnov test. The p-values ending in _holm allow for the number of rows.",
-        "values": "individual, group, measure, value.",
+        "Welch's t-test and the Kolmogorov-Smirnov test. Animals in both groups (n_both) are paired. The p-values "
+        "ending in _holm allow for the number of rows.",
+        "values": "individual, group, measure, value and animal.",
     },
     run=run,
     order=80,

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import polars as pl
 
+from wingtrace.errors import InputError
 from wingtrace.tables.delimited import read_delimited
 from wingtrace.tables.sources import Source
 from wingtrace.tables.table import TextTable
@@ -27,5 +28,7 @@ def read(source: Source) -> TextTable:
     columns |= {
         name.removeprefix(movebank.SET_ASIDE): pl.col(name) for name in table.cells.columns[len(movebank.HEADER) :]
     }
+    if absent := [name for name in COLUMNS if name not in columns]:
+        raise InputError(f"its column '{absent[0]}' is missing. Export it again.")
     cells = table.cells.select(columns[name].alias(name) for name in dict.fromkeys(COLUMNS + list(columns)))
     return replace(table, cells=cells, units={"time": "UTC"})
