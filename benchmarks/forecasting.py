@@ -50,7 +50,7 @@ def run(data: Data) -> Iterator[Row]:
 def _conditioned(data: Data) -> Iterator[Row]:
     out = data.folder / "conditioned"
     analyse(
-        "train-movement", out, tracks=data.tracks, tracks__animals=data.labels, by="sex", cells="arrival", max_minutes=3
+        "train-movement", out, tracks=data.tracks, tracks__animals=data.labels, by="sex", cells="arrival", max_minutes=2
     )
     real = pl.read_csv(data.tracks).join(pl.read_csv(data.labels), "individual", maintain_order="left")
     for sex in real["sex"].unique().sort():
@@ -62,7 +62,7 @@ def _conditioned(data: Data) -> Iterator[Row]:
         )
         yield Row(f"600 simulated trips of sex {sex}", ours, f"The real ones: {theirs}")
     thesis = data.folder / "window"
-    analyse("train-movement", thesis, tracks=data.tracks, cells="thesis", max_minutes=3)
+    analyse("train-movement", thesis, tracks=data.tracks, cells="thesis", max_minutes=2)
     for name, model in (("arrival", out), ("thesis", thesis)):
         analyse("simulate", out / "led", model=model / "model", through=_WAYPOINTS, hours=72)
         reached = pl.read_csv(out / "led/habits.csv")["reached"]

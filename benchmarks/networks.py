@@ -38,7 +38,7 @@ def run(data: Data) -> Iterator[Row]:
     yield from _hmm(learned, data.folder)
     trainer, series = _trainer(learned, tested, NetworkOptions(), data.folder)
     yield _training_speed(trainer)
-    mover = _trained(trainer, 120)
+    mover = _trained(trainer, 90)
     row = moments(tested, 120, 0, 1, 0)
     seconds = best_of(3, lambda: mover.futures(series, row, 60, 1000, np.random.default_rng(0)))
     yield Row("1,000 futures of 60 steps", f"{seconds:.2f} s", "", "1 s")
@@ -46,7 +46,7 @@ def run(data: Data) -> Iterator[Row]:
     for name, (values, *theirs) in _TABLE.items():
         options = NetworkOptions(**{"layers": 4, "dropout": 0.4, "learning_rate": 0.001, "knows_place": False} | values)
         trainer, series = _trainer(learned, tested, options, data.folder)
-        mover = _trained(trainer, 45)
+        mover = _trained(trainer, 30)
         (train, _, _), (test, first, plain) = (_window_errors(mover, one) for one in (trainer.learned.series, series))
         yield Row(
             f"Table 5.1, {name}, in 0.1°",

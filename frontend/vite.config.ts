@@ -4,7 +4,12 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   base: "./", // the server puts its sub-path in front
   plugins: [react()],
-  build: { outDir: "../backend/wingtrace/static", emptyOutDir: true, chunkSizeWarningLimit: 1200, license: { fileName: "licences.md" } },
+  build: {
+    outDir: "../backend/wingtrace/static",
+    emptyOutDir: true,
+    chunkSizeWarningLimit: 1200,
+    license: { fileName: "licences.md" },
+  },
   server: { proxy: { "/api": { target: "http://127.0.0.1:8000", changeOrigin: false } } },
   test: { include: ["src/**/*.test.ts"] },
 });

@@ -47,7 +47,11 @@ export function RowsTable({
 export function PagedTable({ path, columns, rows }: { path: string; columns: string[]; rows: number }) {
   const [page, setPage] = useState(1);
   const url = withQuery(`${path}/rows`, { offset: (page - 1) * PAGE, limit: PAGE });
-  const { data = [], error, isPending } = useQuery({
+  const {
+    data = [],
+    error,
+    isPending,
+  } = useQuery({
     queryKey: [url],
     queryFn: async () => (await (await request(url)).json()) as Rows,
     placeholderData: keepPreviousData,

@@ -17,4 +17,6 @@ export interface DrawnLayer {
   painter: (view: Viewport) => Painter;
 }
 
-export const DRAWN_LAYERS = Object.values(import.meta.glob<DrawnLayer>("./drawn/*.ts", { eager: true, import: "layer" }));
+export const DRAWN_LAYERS = Object.values(
+  import.meta.glob<DrawnLayer>("./drawn/*.ts", { eager: true, import: "layer" }),
+);

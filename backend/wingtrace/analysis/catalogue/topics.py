@@ -101,7 +101,15 @@ def _shares(of_groups: "pl.DataFrame") -> Figure:
     mark: dict[str, object] = {"type": "bar", "tooltip": {"content": "data"}}
     return layered(
         figure("Each topic's share in each group", of_groups, mark, 180, y=y, color=group_colour(), **bar),
-        figure("", of_groups.drop_nulls("se"), "errorbar", 180, y=y, yError={"field": "se"}, **bar),
+        figure(
+            "",
+            of_groups.drop_nulls("se"),
+            {"type": "errorbar", "color": "#777777", "thickness": 2},
+            180,
+            y=y,
+            yError={"field": "se"},
+            **bar,
+        ),
     )
 
 

@@ -151,21 +151,7 @@ export function useModel(study: string, datasets: Dataset[], labels: Label[], ra
       shapes: marks.shapes,
       flagged: marks.flagged,
     }),
-    [
-      study,
-      specs,
-      visible,
-      tileJsons,
-      ramps,
-      aligned,
-      timing.tail,
-      routes,
-      selected,
-      dark,
-      drawn,
-      base,
-      marks,
-    ],
+    [study, specs, visible, tileJsons, ramps, aligned, timing.tail, routes, selected, dark, drawn, base, marks],
   );
 
   const boxes = tracks.flatMap((set) => (set.tracks.bounds ? [set.tracks.bounds] : []));

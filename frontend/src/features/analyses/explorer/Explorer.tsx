@@ -1,6 +1,17 @@
 import "./explorer.css";
 
-import { Alert, ColorSwatch, Group, MultiSelect, Paper, SegmentedControl, Select, Skeleton, Stack, Text } from "@mantine/core";
+import {
+  Alert,
+  ColorSwatch,
+  Group,
+  MultiSelect,
+  Paper,
+  SegmentedControl,
+  Select,
+  Skeleton,
+  Stack,
+  Text,
+} from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 
