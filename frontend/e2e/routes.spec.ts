@@ -3,6 +3,12 @@ import type { Page } from "@playwright/test";
 import { drawn, expect, expectAccessible, openView, test } from "./fixtures.ts";
 import { button } from "./lab.ts";
 
+test.beforeEach(async ({ page }) => {
+  const { origin } = new URL(page.url());
+  const studies: { id: string; name: string }[] = await (await page.request.get(`${origin}/api/studies`)).json();
+  await page.goto(`${origin}/studies/${studies.find(({ name }) => name.startsWith("Demo"))!.id}`);
+});
+
 async function ask(page: Page, question: string) {
   await page.getByRole("link", { name: "Analyses" }).click();
   await page.getByRole("link", { name: question }).first().click();

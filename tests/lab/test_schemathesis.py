@@ -15,7 +15,7 @@ EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 8))
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_no_request_is_answered_with_500(sample, deployment, tmp_path):
+def test_no_request_is_answered_with_500(sample, deployment, tmp_path, request):
     """On a server of its own, with no worker once the study is in, as an admin who owns that study."""
     deployment.serve("--no-worker")
     worker = deployment.add_worker()
@@ -52,7 +52,9 @@ def test_no_request_is_answered_with_500(sample, deployment, tmp_path):
                 item.restore()
 
     operations = [result.ok() for result in schema.get_all_operations()]
-    for operation in operations:
+    half = request.node.callspec.params["backend"] == "postgis"
+    analyses = [one for one in operations if "/analyses/" in one.path]  # one function serves them all
+    for operation in (one for one in operations if one not in analyses[half::2]):
         cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in GenerationMode)
         quiet = {"deadline": None, "suppress_health_check": list(HealthCheck), "phases": [Phase.generate]}
         settings(max_examples=EXAMPLES, derandomize=True, database=None, **quiet)(given(cases)(send))()

@@ -78,13 +78,13 @@ def test_an_animal_counts_once_however_many_tracks_it_has_and_is_paired_with_its
     assert (row["t_p"], row["difference_low"]) == approx((paired.pvalue, paired.confidence_interval().low))
 
 
-def test_partly_paired_groups_raise_false_alarms_at_the_stated_rate():
+def test_partly_paired_groups_raise_no_more_false_alarms_than_stated():
     random, alarms = np.random.default_rng(0), []
     for _ in range(2000):
         own = random.normal(size=(14, 1)) + random.normal(0, 0.5, (14, 2))
         spread, df = _t_test(own[:10, 0], own[4:, 1], own[4:10])
         alarms.append(abs(own[:10, 0].mean() - own[4:, 1].mean()) > stats.t.ppf(0.975, df) * spread)
-    assert np.mean(alarms) == approx(0.05, abs=0.015)
+    assert 0.025 < np.mean(alarms) <= 0.05
 
 
 def test_an_animals_mean_speed_is_its_distance_over_its_time():

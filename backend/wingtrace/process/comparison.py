@@ -99,7 +99,7 @@ def _t_test(a: Floats, b: Floats, both: Floats) -> tuple[float, float]:
     welch = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
     if pairs < 3:
         return np.sqrt(errors.sum()), welch
-    shared = 2 * np.nan_to_num(np.corrcoef(both.T)[0, 1]) * a.std(ddof=1) * b.std(ddof=1) * pairs / sizes.prod()
+    shared = 2 * np.nan_to_num(stats.pearsonr(*both.T).statistic) * a.std(ddof=1) * b.std(ddof=1) * pairs / sizes.prod()
     return np.sqrt(errors.sum() - shared), pairs - 1 + (welch - pairs + 1) * (1 - 2 * pairs / sizes.sum())
 
 

@@ -35,9 +35,8 @@ class Steps:
 
     @cached_property
     def after(self) -> Ints:
-        return (
-            np.append(np.flatnonzero(self.first)[1:], len(self))[np.cumsum(self.first) - 1] - 1 - np.arange(len(self))
-        )
+        ends = np.append(np.flatnonzero(self.first)[1:], len(self)) - 1
+        return np.asarray(ends[np.cumsum(self.first) - 1] - np.arange(len(self)))
 
     @cached_property
     def speed(self) -> Floats:
