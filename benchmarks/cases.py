@@ -34,7 +34,7 @@ def _of_tracks(folder: Path, size: str) -> Cases:
         "individual", "time", "lon", "lat", sex=bird % 2, label=pl.when(bird % 4 == 0).then(pl.col("speed_ms") > 3)
     )
     if size == "tiny":
-        fixes = fixes.filter(bird <= 8).group_by("individual", maintain_order=True).head(600)
+        fixes = fixes.filter(bird <= 8).group_by("individual", maintain_order=True).head(1500)
     if size == "tenfold":
         fixes = pl.concat(
             fixes.with_columns(pl.col("lon") + copy / 50, individual=f"{copy} " + pl.col("individual"))
@@ -47,6 +47,7 @@ def _of_tracks(folder: Path, size: str) -> Cases:
     more: Cases = {
         "annotate": {"grids": write_weather(fixes, folder, 6)},
         "inside": {"shapes": shapes},
+        "topics": {"topics": 2},
         "train-movement": {"steps": 100},
         "forecast": {"model": folder / "model"},
         "simulate": {"model": folder / "model", "count": {"tiny": 3, "usual": 100, "tenfold": 1000}[size], "hours": 24},

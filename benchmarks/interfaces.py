@@ -41,6 +41,8 @@ class Case:
             if files := values.get(key):
                 id = dataset(kind, tuple(files) if isinstance(files, list) else (files,))
                 values[key] = [id] if model.takes_list(key) else id
+            elif not model.takes_list(key):
+                values[key] = None  # or the browser's form would choose one
         return values
 
 

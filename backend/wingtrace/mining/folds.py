@@ -1,11 +1,11 @@
 """Cross-validation that keeps each animal's tracks together, and its scores."""
 
 import warnings
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 import polars as pl
-from scipy.stats import norm
 
 from wingtrace.arrays import Floats, Ints
 
@@ -52,7 +52,7 @@ def confusion_table(matrix: Floats, names: list[str], amount: str) -> pl.DataFra
 
 def interval(right: Floats, owners: Ints) -> tuple[float, float]:
     """Wilson's 95% interval for a share, at the sample size left by the likeness of one animal's tracks."""
-    share, animals, z = right.mean(), len(np.unique(owners)), norm.ppf(0.975)
+    share, animals, z = right.mean(), len(np.unique(owners)), NormalDist().inv_cdf(0.975)
     variance = (np.bincount(owners, right - share) ** 2).sum() / len(right) ** 2
     size = np.clip(share * (1 - share) / variance, animals, len(right)) if variance > 1e-12 else animals
     half = z * np.sqrt(share * (1 - share) / size + z**2 / 4 / size**2)

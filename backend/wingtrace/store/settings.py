@@ -26,7 +26,7 @@ class Settings:
     job_memory_gb: float = math.inf
     silence_s: float = 20
     """How long a job's worker may be silent before it counts as lost."""
-    jobs_per_process: float = 100
+    jobs_per_process: float = 1000
 
     @classmethod
     def from_environment(cls, data_dir: Path | None = None) -> "Settings":
