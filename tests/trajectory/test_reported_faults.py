@@ -146,3 +146,8 @@ def test_a_track_with_one_fix(read):
     animals = tracks.animals().select("individual", "fixes", "length_m", "duration_s")
     assert animals.rows() == [("A", 2, approx(1113.05, abs=0.01), 600), ("B", 1, 0, 0)]
     assert tracks.fixes["speed_ms"][2] is None
+
+
+def test_a_row_whose_cells_spell_headings_is_no_second_header(read):
+    tracks = read("id,time,lon,lat,a,b\nA,2021-06-01 10:00,1,2,a,a\n,2021-06-01 10:01,1,2,b,b\n")
+    assert (len(tracks.fixes), tracks.rejected["reason"].to_list()) == (1, ["no individual"])

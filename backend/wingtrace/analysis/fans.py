@@ -55,7 +55,8 @@ class Fan:
     def lines(self, futures: int) -> dict[str, list[Floats]]:
         onward = [np.vstack([self.past[-1], future]) for future in self.futures[:futures]]
         past = [self.past[-max(self.futures.shape[1], 2) - 1 :]] * (len(self.past) > 1)
-        return {_FUTURES: onward, "before": past, "what it did": [] if self.real is None else [self.real]}
+        drawn = {_FUTURES: onward, "before": past, "what it did": [] if self.real is None else [self.real]}
+        return {group: lines for group, lines in drawn.items() if lines}
 
 
 def drawn(fans: list[Fan], up: Up) -> Result:
@@ -80,7 +81,7 @@ def drawn(fans: list[Fan], up: Up) -> Result:
     for fan in shown:
         for group, lines in fan.lines(each).items():
             routes.append(route(fan.name, group, lines) | {"set": fan.name, "faint": group == _FUTURES})
-            if lines and group == "what it did":
+            if group == "what it did":
                 layer.append({"name": group, "geometry": _unbroken(lines[0]).wkb})
         for region in (one for one in regions if one["individual"] == fan.name):
             rings = shapely.get_rings(shapely.get_parts(shapely.from_wkb(region["geometry"])))
