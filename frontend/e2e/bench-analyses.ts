@@ -17,7 +17,7 @@ for (const [name, values] of Object.entries<object>(JSON.parse(readFileSync(file
   await page.getByRole("button", { name: "Run", exact: true }).click();
   const start = performance.now();
   await page.waitForFunction(
-    () => document.querySelector("details") && !document.querySelector("[aria-busy=true]"),
+    () => document.querySelector("section > details") && !document.querySelector("[aria-busy=true]"),
     undefined,
     { polling: 50 },
   );
