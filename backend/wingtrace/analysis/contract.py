@@ -91,6 +91,9 @@ class TrackParameters(Parameters):
     )
 
 
+Seed = Annotated[
+    int, Field(ge=0, lt=2**31, description="The same seed gives the same result.", json_schema_extra=EXPERT)
+]
 MaxGapMinutes = Annotated[
     float | None,
     Field(

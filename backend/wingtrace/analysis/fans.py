@@ -10,7 +10,7 @@ import shapely
 from wingtrace.analysis.contract import Result
 from wingtrace.analysis.explorer import explorer, route
 from wingtrace.analysis.figures import figure, group_colour, number
-from wingtrace.arrays import Floats, wrap_longitude
+from wingtrace.arrays import Floats
 from wingtrace.process.kernels import EqualArea
 from wingtrace.process.outlines import in_degrees
 from wingtrace.process.shapes import Shapes
@@ -105,9 +105,7 @@ def drawn(fans: list[Fan], up: Up) -> Result:
 
 def _unbroken(line: Floats) -> shapely.MultiLineString:
     """Cut where it crosses the date line."""
-    parts = np.split(
-        np.column_stack([wrap_longitude(line[:, 0]), line[:, 1]]), np.flatnonzero(np.abs(np.diff(line[:, 0])) > 180) + 1
-    )
+    parts = np.split(line, np.flatnonzero(np.abs(np.diff(line[:, 0])) > 180) + 1)
     return shapely.MultiLineString([part for part in parts if len(part) > 1])
 
 

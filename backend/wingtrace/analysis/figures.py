@@ -8,6 +8,8 @@ import polars as pl
 from wingtrace.analysis.contract import Figure
 from wingtrace.arrays import SECOND
 
+LINE: dict[str, object] = {"type": "line", "point": True, "tooltip": {"content": "data"}}
+
 
 def figure(
     title: str, rows: pl.DataFrame, mark: str | dict[str, object], height: int = 180, **encoding: object

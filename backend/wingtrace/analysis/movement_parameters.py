@@ -8,9 +8,6 @@ from pydantic import AfterValidator, Field
 from wingtrace.analysis.contract import EXPERT, input_of
 from wingtrace.analysis.place_parameters import UnitParameters
 
-Seed = Annotated[
-    int, Field(ge=0, lt=2**31, description="The same seed gives the same result.", json_schema_extra=EXPERT)
-]
 Interval = Annotated[
     float | None,
     Field(

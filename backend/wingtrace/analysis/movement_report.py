@@ -4,13 +4,11 @@ import numpy as np
 import polars as pl
 
 from wingtrace.analysis.contract import Figure, Result
-from wingtrace.analysis.figures import count, distance, figure, group_colour, lasting, number
+from wingtrace.analysis.figures import LINE, count, distance, figure, group_colour, lasting, number
 from wingtrace.arrays import SECOND, Floats
 from wingtrace.sequence.assessing import MODEL, Assessment
 from wingtrace.sequence.options import NetworkOptions
 from wingtrace.sequence.training import Record
-
-_LINE: dict[str, object] = {"type": "line", "point": True, "tooltip": {"content": "data"}}
 
 
 def assessed(
@@ -37,7 +35,7 @@ def assessed(
             ahead = number("minutes", "Minutes ahead")
         rows = errors.with_columns(minutes=pl.col("ahead_s") / 60)
         figures.append(
-            figure(f"Forecasts of held-out {held}", rows, _LINE, 180, x=ahead, y=score, color=_below("method"))
+            figure(f"Forecasts of held-out {held}", rows, LINE, 180, x=ahead, y=score, color=_below("method"))
         )
     return Result(
         headline=headline,
@@ -65,7 +63,7 @@ def losses(record: Record, options: NetworkOptions) -> Figure:
     rows = rows.with_columns(pl.col("animals").str.replace("_", " "))
     title = "Negative log likelihood" if options.kind == "mixture" else "Squared error (usual steps)"
     x, y = number("step", "Training step", axis={"format": ",d"}), number("loss", title, scale={"zero": False})
-    return figure("Loss", rows, _LINE | {"point": len(rows) < 40}, 180, x=x, y=y, color=_below("animals"))
+    return figure("Loss", rows, LINE | {"point": len(rows) < 40}, 180, x=x, y=y, color=_below("animals"))
 
 
 def lacking(weather: dict[str, Floats], of: str) -> list[str]:

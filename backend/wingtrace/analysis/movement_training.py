@@ -1,6 +1,7 @@
 """The work of `train-movement`."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -13,6 +14,7 @@ from wingtrace.analysis.contract import Result
 from wingtrace.analysis.figures import lasting
 from wingtrace.analysis.moving import Subjects
 from wingtrace.arrays import SECOND, Bools, Floats, Ints
+from wingtrace.environment.grid import Grid
 from wingtrace.errors import InputError, listed
 from wingtrace.learning import load_weights, weights_of
 from wingtrace.mining.labels import number_classes
@@ -45,6 +47,7 @@ class _Prepared:
     kind: Ints
     parts: list[Series]
     held: str
+    grids: list[Grid]
 
 
 def train(parameters: "TrainMovementParameters", context: Context) -> Result:
@@ -58,8 +61,7 @@ def train(parameters: "TrainMovementParameters", context: Context) -> Result:
         tables["trials"] = trials.drop("record", "weights")
     else:
         network, record = _fit(ready, options, parameters, context, 0)
-    grids = context.grids(parameters.grids)
-    mover = Mover(network, options, learned.scaling, lambda place, time: weather_at(grids, place, time))
+    mover = Mover(network, options, learned.scaling, partial(weather_at, ready.grids))
     horizon = options.ahead if options.kind == "predictor" else horizon_of(learned.steps, tested.steps)
     assessment = (
         assess_reconstructions(mover, tested)
@@ -176,10 +178,11 @@ def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepar
     def own(rows: Bools) -> dict[str, Floats]:
         return {name: values[rows] for name, values in weather.items()}
 
-    scaling = Scaling.of(steps.rows(parts[0]), options.knows_place, classes, own(parts[0]))
-    series = [Series.of(steps.rows(rows), scaling, kind, own(rows)) for rows in parts]
+    pieces = [(steps.rows(rows), own(rows)) for rows in parts]
+    scaling = Scaling.of(pieces[0][0], options.knows_place, classes, pieces[0][1])
+    series = [Series.of(piece, scaling, kind, met) for piece, met in pieces]
     Windows(series[2], options)  # refuses tracks that are too short to test on, before the training and not after
-    return _Prepared(subjects, options, steps, kind, series, held)
+    return _Prepared(subjects, options, steps, kind, series, held, grids)
 
 
 def _options(parameters: "TrainMovementParameters") -> NetworkOptions:

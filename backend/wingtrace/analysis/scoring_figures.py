@@ -3,10 +3,9 @@
 import polars as pl
 
 from wingtrace.analysis.contract import Figure
-from wingtrace.analysis.figures import category, figure, layered, number
+from wingtrace.analysis.figures import LINE, category, figure, layered, number
 
 _GUIDE: dict[str, object] = {"type": "line", "color": "#999999", "strokeDash": [4, 4]}
-_LINE: dict[str, object] = {"type": "line", "point": True, "tooltip": {"content": "data"}}
 
 
 def confusion(table: pl.DataFrame, amount: str, title: str = "Held-out answers", guess: str = "Predicted") -> Figure:
@@ -28,7 +27,7 @@ def reliability(curve: pl.DataFrame, of: str) -> Figure:
     diagonal = pl.DataFrame({"stated": [0, 1], "observed": [0, 1]})
     return layered(
         figure("Can its probabilities be trusted?", diagonal, _GUIDE, 180, x=x, y=y),
-        figure("", curve, _LINE, 180, x=x, y=y),
+        figure("", curve, LINE, 180, x=x, y=y),
     )
 
 
@@ -38,5 +37,5 @@ def selection(table: pl.DataFrame, majority: float) -> Figure:
     level = pl.DataFrame({"percent": [0, 100], "accuracy": [majority, majority]})
     return layered(
         figure("How many places does it take?", level, _GUIDE, 180, x=x, y=y),
-        figure("", table, _LINE, 180, x=x, y=y),
+        figure("", table, LINE, 180, x=x, y=y),
     )

@@ -19,7 +19,7 @@ from wingtrace.sequence.futures import Mover
 from wingtrace.sequence.habits import MEASURES, habits
 from wingtrace.sequence.inputs import UNKNOWN
 from wingtrace.sequence.model import MovementModel
-from wingtrace.sequence.steps import Steps, between
+from wingtrace.sequence.steps import Steps, arriving
 from wingtrace.tables.numbers import to_float
 from wingtrace.trajectory.kinematics import with_kinematics
 from wingtrace.trajectory.paths import Paths
@@ -164,7 +164,7 @@ def _afresh(mover: Mover, chosen: pl.DataFrame, parameters: "SimulateParameters"
 def _steps(before: Steps, rows: Ints, futures: Floats, lengths: Ints) -> Steps:
     unit, number = np.nonzero(np.arange(futures.shape[1] + 1) <= lengths[:, None])
     place, first = np.concatenate([before.place[rows, None], futures], axis=1)[unit, number], number == 0
-    step = between(np.roll(place, 1, axis=0), place, before.geographic) * ~first[:, None]
+    step = arriving(place, first, before.geographic)
     return Steps(
         before.geographic, before.interval, unit, before.time[rows][unit] + number * before.interval, place, step, first
     )

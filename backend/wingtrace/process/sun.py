@@ -7,7 +7,6 @@ from wingtrace.arrays import DAY, SECOND, Floats, Ints
 from wingtrace.trajectory.kinematics import cartesian, lon_lat
 from wingtrace.trajectory.paths import Paths
 
-_LIGHTS = pl.Series(["night", "twilight", "day"])
 _PIECE_S = 600
 _MOST_PIECES = 5_000_000
 _J2000_DAYS = 10957.5
@@ -30,7 +29,7 @@ def sun_elevation(lon: Floats, lat: Floats, time: Ints) -> Floats:
 
 
 def daylight(elevation: Floats, night_deg: float) -> pl.Series:
-    return _LIGHTS.gather(np.digitize(elevation, [night_deg, HORIZON_DEG]))
+    return pl.Series(["night", "twilight", "day"]).gather(np.digitize(elevation, [night_deg, HORIZON_DEG]))
 
 
 def hours_of_light(paths: Paths, elevation: Floats, night_deg: float) -> pl.DataFrame:
@@ -45,18 +44,9 @@ def hours_of_light(paths: Paths, elevation: Floats, night_deg: float) -> pl.Data
     start, end = (cartesian(paths.lon[at], paths.lat[at]) for at in (rows - 1, rows))
     time = paths.time[rows] - (back * paths.step_s[rows] * SECOND).astype(np.int64)
     between = sun_elevation(*lon_lat(end + back[:, None] * (start - end)), time)
-    kind = np.digitize(np.append(elevation, between), [night_deg, HORIZON_DEG])
-    timed = pl.DataFrame(
-        {
-            "animal": np.append(paths.animal, paths.animal[rows]),
-            "kind": kind,
-            "s": np.append(weights, paths.step_s[rows] / pieces),
-        }
-    )
-    sums = timed.group_by("animal", "kind").sum()
-    table = {
-        "individual": paths.names.gather(sums["animal"]),
-        "daylight": _LIGHTS.gather(sums["kind"]),
-        "hours": sums["s"] / 3600,
+    timed = {
+        "individual": paths.names.gather(np.append(paths.animal, paths.animal[rows])),
+        "daylight": daylight(np.append(elevation, between), night_deg),
+        "hours": np.append(weights, paths.step_s[rows] / pieces) / 3600,
     }
-    return pl.DataFrame(table).sort("individual", "daylight")
+    return pl.DataFrame(timed).group_by("individual", "daylight").sum().sort("individual", "daylight")

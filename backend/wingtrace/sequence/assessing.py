@@ -9,7 +9,7 @@ from scipy.special import stdtrit
 
 from wingtrace.arrays import HOUR, Floats, Ints
 from wingtrace.learning import torch
-from wingtrace.sequence.baselines import Baselines, energy_scores, moments, onward
+from wingtrace.sequence.baselines import Baselines, energy_scores, moments, onward, starts
 from wingtrace.sequence.batches import Series
 from wingtrace.sequence.futures import Mover
 from wingtrace.sequence.regions import Spread
@@ -42,7 +42,7 @@ def assess_forecasts(
 ) -> Assessment:
     """One step ahead it has been told every true step. Further ahead it runs free, on its own."""
     seed, steps, draws = mover.options.seed, tested.steps, mover.options.kind == "mixture"
-    rows = moments(steps, min(1, steps.before[steps.after >= horizon].max()), horizon, _MOMENTS, seed)
+    rows = starts(steps, horizon, _MOMENTS, seed)
     futures = mover.futures(tested, rows, horizon, _SAMPLES if draws else 1, np.random.default_rng(seed), report)
     errors = []
     for ahead in sorted({1, max(horizon // 4, 1), max(horizon // 2, 1), horizon}):
@@ -56,9 +56,10 @@ def assess_forecasts(
         }
         scores = {method: energy_scores(guess, truth) for method, guess in guesses.items()}
         errors += [{"method": method, "steps": ahead, "score_m": own.mean()} for method, own in scores.items()]
-    spreads = [Spread(own[:, :2]) for own in ends] * draws
-    held = {p: [one.holds(end[:2], p / 100) for one, end in zip(spreads, truth, strict=True)] for p in (50, 90) * draws}
-    coverage = {percent: float(np.mean(inside)) for percent, inside in held.items()}
+    coverage = {}
+    if draws:
+        cases = [(Spread(own[:, :2]), end[:2]) for own, end in zip(ends, truth, strict=True)]
+        coverage = {p: float(np.mean([spread.holds(end, p / 100) for spread, end in cases])) for p in (50, 90)}
     return Assessment(pl.DataFrame(errors), _unbeaten(scores, steps.unit[rows]), coverage, len(rows))
 
 

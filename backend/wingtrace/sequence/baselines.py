@@ -25,6 +25,11 @@ def moments(steps: Steps, before: int, after: int, count: int, seed: int) -> Int
     return np.sort(np.random.default_rng(seed).choice(rows, min(count, len(rows)), replace=False))
 
 
+def starts(steps: Steps, length: int, count: int, seed: int) -> Ints:
+    """Moments to forecast so many steps from. They have a step behind them, unless none does."""
+    return moments(steps, min(1, steps.before[steps.after >= length].max()), length, count, seed)
+
+
 def onward(steps: Steps, rows: Ints, ahead: Ints) -> Floats:
     """Where the animal was so many steps later, by row, number of steps and axis."""
     return between(steps.place[rows, None], steps.place[rows[:, None] + ahead], steps.geographic)
@@ -34,15 +39,12 @@ class Baselines:
     """Fitted to the training steps, for forecasts of `length` steps."""
 
     def __init__(self, past: Steps, length: int, seed: int) -> None:
-        rows = moments(past, min(1, past.before[past.after >= length].max()), length, _MOST_PAST, seed)
+        rows = starts(past, length, _MOST_PAST, seed)
         ends, self.length = onward(past, rows, np.array([length]))[:, 0], length
-        recent, (some, wanted) = (
-            _velocities(past, rows),
-            (slice(None, None, len(rows) // 10_000 + 1), ends[:: len(rows) // 10_000 + 1]),
-        )
+        recent, some = _velocities(past, rows), slice(None, None, len(rows) // 10_000 + 1)
         gains = np.linspace(0, 1, 21)
         misses = [
-            [np.linalg.norm(gain * length * velocity[some] - wanted, axis=1).mean() for gain in gains]
+            [np.linalg.norm(gain * length * velocity[some] - ends[some], axis=1).mean() for gain in gains]
             for velocity in recent
         ]
         self.memory, best = np.unravel_index(np.argmin(misses), np.shape(misses))

@@ -134,7 +134,7 @@ class Windows:
     def _cells(self) -> tuple[Floats, Ints]:
         steps, at = self.series.steps, cells.CellGrid(self.series.scaling).at(self.series.steps.place)
         count = cells.WINDOW_CELLS if self.options.cells == "thesis" else cells.AHEAD + 1
-        return at, cells.coming(cells.cell_of(at), steps.unit, np.arange(len(steps)), count).astype(np.int32)
+        return at, cells.coming(cells.cell_of(at), steps.unit, count).astype(np.int32)
 
     def _tensor(self, values: Floats | Ints | Bools) -> torch.Tensor:
         return torch.from_numpy(values).to(self.device)

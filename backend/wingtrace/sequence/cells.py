@@ -57,12 +57,12 @@ def cell_of(at: Floats) -> Ints:
     return np.asarray(np.clip(at, 0, ACROSS - 1).astype(np.int64) @ [ACROSS, 1])
 
 
-def coming(cell: Ints, unit: Ints, rows: Ints, count: int) -> Ints:
-    """For each of the rows, its own cell and those that its track enters next."""
+def coming(cell: Ints, unit: Ints, count: int) -> Ints:
+    """For each place, its own cell and those that its track enters next."""
     enters = (np.diff(cell, prepend=-1) != 0) | (np.diff(unit, prepend=-1) != 0)
-    visits = (np.cumsum(enters) - 1)[rows, None] + np.arange(count)
+    visits = (np.cumsum(enters) - 1)[:, None] + np.arange(count)
     cells, units = (np.append(values[enters], [-1] * count) for values in (cell, unit))
-    return np.where(units[visits] == unit[rows, None], cells[visits], NO_CELL)
+    return np.where(units[visits] == unit[:, None], cells[visits], NO_CELL)
 
 
 def reached(at: Floats, unit: Ints, waypoints: Floats) -> Ints:

@@ -92,7 +92,7 @@ class Steps:
         place = np.column_stack([np.interp(at, clock, axis) for axis in courses.xyz.T])
         place = np.column_stack(lon_lat(place)) if courses.geographic else place
         first = np.diff(stretch, prepend=-1) > 0
-        step = between(np.roll(place, 1, axis=0), place, courses.geographic) * ~first[:, None]
+        step = arriving(place, first, courses.geographic)
         step[np.abs(step) < 1e-6] = 0
         return cls(
             courses.geographic,
@@ -114,6 +114,11 @@ def between(start: Floats, end: Floats, geographic: bool) -> Floats:
     return np.reshape(
         length[:, None] * np.column_stack([np.sin(np.radians(bearing)), np.cos(np.radians(bearing))]), end.shape
     )
+
+
+def arriving(place: Floats, first: Bools, geographic: bool) -> Floats:
+    """The step to each place from the one before; zero where `first`."""
+    return between(np.roll(place, 1, axis=0), place, geographic) * ~first[:, None]
 
 
 def moved(place: Floats, step: Floats, geographic: bool) -> Floats:

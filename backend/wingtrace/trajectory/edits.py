@@ -138,17 +138,14 @@ def _unlisted(names: list[str]) -> list[str]:
 def _outranked(before: pl.DataFrame, after: pl.DataFrame, attributes: set[str]) -> list[str]:
     notes = []
     for name in sorted(attributes & set(before.columns) - set(COLUMNS)):
+        if before[name].equals(after[name]):  # as for any tracks that an analysis made with this table
+            continue
         numeric = before[name].dtype.is_numeric() and after[name].dtype.is_numeric()
         old, new = (
             one[name] if numeric else meaning(blank_missing(one[name].cast(pl.String)), name) for one in (before, after)
         )
-        if (
-            changed := after["individual"]
-            .filter((old != new) & (numeric or old != "unknown"))
-            .unique()
-            .sort()
-            .to_list()
-        ):
+        differs = (old != new) & (numeric or old != "unknown")
+        if changed := after["individual"].filter(differs).unique().sort().to_list():
             notes.append(
                 f"The table of animals gives another {name} than the tracks do, and outranks them, for "
                 f"{listed(changed)}."

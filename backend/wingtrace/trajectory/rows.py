@@ -75,7 +75,7 @@ def read_rows(table: TextTable, origin: Origin, options: TrackOptions) -> Tracks
     nameless = pl.when(animals.is_null()).then(pl.lit("no individual"))
     reasons = pl.select(pl.coalesce(table.faults, positions.reasons, times.reasons, nameless)).to_series()
     sound, bad = reasons.is_null(), reasons.is_not_null().arg_true()
-    _check_later_headers(table, (~sound & (positions.reasons.is_not_null() | times.reasons.is_not_null())).arg_true())
+    _check_later_headers(table, (positions.reasons.is_not_null() | times.reasons.is_not_null()).arg_true())
     position_text = cells[lon].gather(bad).fill_null("") + ", " + cells[lat].gather(bad).fill_null("")
     about_position = positions.reasons.gather(bad).is_not_null() & (position_text != ", ")
     rejected = pl.DataFrame(

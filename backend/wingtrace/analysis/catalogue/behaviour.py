@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, NUMBER_COLUMN, Analysis, Result
+from wingtrace.analysis.contract import GROUP_COLUMN, NUMBER_COLUMN, Analysis, Result, Seed
 from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
 from wingtrace.mining.options import UNLABELLED
 
@@ -24,7 +24,7 @@ class BehaviourParameters(UnitParameters):
         description="Numeric columns to learn from, beside the movement.",
         json_schema_extra=NUMBER_COLUMN,
     )
-    seed: int = Field(0, ge=0, lt=2**31, description="The same seed gives the same result.", json_schema_extra=EXPERT)
+    seed: Seed = 0
 
 
 def run(parameters: BehaviourParameters, context: "Context") -> Result:

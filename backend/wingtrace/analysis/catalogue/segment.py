@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, Analysis, Result, model_of
-from wingtrace.analysis.movement_parameters import Interval, MovementParameters, Seed
+from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, Analysis, Result, Seed, model_of
+from wingtrace.analysis.movement_parameters import Interval, MovementParameters
 from wingtrace.analysis.place_parameters import Unlabelled
 from wingtrace.mining.options import UNLABELLED
 

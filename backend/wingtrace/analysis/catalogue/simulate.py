@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Result, input_of, model_of
-from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters, Seed
+from wingtrace.analysis.contract import EXPERT, Analysis, Result, Seed, input_of, model_of
+from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
