@@ -58,7 +58,9 @@ def fit_lighting(seen: Floats, known: Floats) -> tuple[float, float, float]:
         off = np.abs(seen - gain * known - lift)
         usual = off <= 3 * np.median(off) + 1.5
         x, y = known[usual], seen[usual]
-        gain = (np.mean((x - x.mean()) * (y - y.mean())) + 1) / (x.var() + 1)  # 1 for a blank wall
+        shared, texture = np.mean((x - x.mean()) * (y - y.mean())), x.var()
+        doubt = 1 + 2 * (y.var() - shared**2 / (texture + 1e-9))  # makes it 1 for a wall whose only texture is noise
+        gain = (shared + doubt) / (texture + doubt)
         lift = y.mean() - gain * x.mean()
     return gain, lift, np.quantile(np.abs(seen - gain * known - lift), 0.9) / 1.645
 

@@ -129,7 +129,9 @@ def _read_file(name: str, path: Path) -> tuple[Footage, Ints, Floats]:
         if packets < listed_frames:
             raise InputError(f"it is cut short: it has {packets:,} of its {listed_frames:,} frames. Copy it again.")
         pts = np.unique(np.array([stamp for stamp in stamps if stamp is not None], np.int64))
-        if len(pts) < max(2, len(stamps)):
+        if len(stamps) < 2:
+            raise InputError("it has one frame at most. Give the whole video.")
+        if len(pts) < len(stamps):
             raise InputError("its frames have no timestamps of their own. Give the camera's own file, or an MP4.")
         container.seek(int(pts[0]), stream=stream)
         frame = next(container.decode(stream), None)
