@@ -13,6 +13,7 @@ from tests.helpers import shared
 from tests.running import Refused
 from wingtrace.demo.cave import Scene
 from wingtrace.demo.followers import Followers
+from wingtrace.demo.simulate import simulate_birds
 from wingtrace.interaction.party import Party
 from wingtrace.interaction.verdict import Settings, judge
 
@@ -131,6 +132,15 @@ def test_the_network_of_a_flock_from_gps(lead):
     assert result.headline.startswith("D heads the group: it leads 3 and follows 0.")
     assert result["network"]["lag_s"].to_list() == approx(result["network"]["heading_delay_s"].to_list(), rel=0.35)
     assert result.summary["null"] == "shifted" and "shifted in time" in result.notes
+
+
+def test_neighbours_on_their_nests_are_no_pairs(lead):
+    birds = simulate_birds(3).filter(pl.col("individual").str.contains("10[1-6]"))
+    east, north = np.random.default_rng(0).normal(0, 1e-4, (2, len(birds)))
+    birds = birds.with_columns(pl.col("lon") + east, pl.col("lat") + north)
+    with pytest.raises(Refused, match="No pair qualifies"):
+        lead(birds, "tracks", alone="false")
+    assert lead(birds, "tracks", alone="false", rest_m=0).summary["pairs"] > 0
 
 
 def test_animals_that_turn_at_the_same_moment_have_no_leader(lead):

@@ -13,7 +13,7 @@ from wingtrace.analysis.contract import Result
 from wingtrace.analysis.figures import count
 from wingtrace.analysis.leading_default import by_default
 from wingtrace.analysis.leading_thesis import by_thesis
-from wingtrace.arrays import SECOND, Floats, bounds_of, from_micros
+from wingtrace.arrays import SECOND, Bools, Floats, bounds_of, from_micros
 from wingtrace.errors import InputError, listed
 from wingtrace.interaction import thesis
 from wingtrace.interaction.network import heading_delay, network, ranks
@@ -22,8 +22,9 @@ from wingtrace.interaction.party import Party
 from wingtrace.interaction.records import Record
 from wingtrace.interaction.series import MEASURES, measure
 from wingtrace.trajectory.paths import Paths
+from wingtrace.trajectory.stays import stay_runs
 
-_TRACKS_WITHIN_M = 200
+_TRACKS_WITHIN_M, _REST_MINUTES = 200, 10
 _THESIS_ONLY = ("rate_hz", "bins", "binning", "dirichlet", "pooled")
 _DEFAULT_ONLY = ("estimator", "open_space", "longest_lag_s")
 _EVIDENCE = ("te_bits", "p_value", "lag_s", "reverse_te_bits", "reverse_p_value", "reverse_lag_s")
@@ -85,7 +86,21 @@ def _flat(parameters: LeadershipParameters, context: Context) -> pl.DataFrame:
     start = int(tracks.time.min())
     context.notes.append(f"Times are seconds from {from_micros(start):%Y-%m-%d %H:%M:%S} UTC. Height is not used.")
     table = tracks.table.select(pl.col("individual").cast(pl.String).alias("path"), pl.col("^pair$"))
-    return table.with_columns(time_s=(tracks.time - start) / SECOND, x=x, y=y)
+    table = table.with_columns(time_s=(tracks.time - start) / SECOND, x=x, y=y)
+    return table.filter(_under_way(tracks, parameters.rest_m, context)) if parameters.rest_m else table
+
+
+def _under_way(tracks: Paths, rest_m: float, context: Context) -> Bools:
+    """Neighbours at rest would be pairs, and leave by the same way, which passes for following."""
+    first, last, _ = stay_runs(tracks, rest_m, _REST_MINUTES)
+    ends = len(tracks.time) + 1
+    resting = np.cumsum(np.bincount(first, minlength=ends) - np.bincount(last + 1, minlength=ends))[:-1] > 0
+    rule = f"within {rest_m:g} m for {_REST_MINUTES} minutes or more. For slow animals, lower `rest_m`."
+    if resting.any() and (~resting).sum() < 2 * len(tracks.names):
+        raise InputError(f"The animals never move: they stay {rule}")
+    if resting.any():
+        context.notes.append(f"{count(int(resting.sum()), 'fix', 'fixes')} at rest left out: those {rule}")
+    return np.asarray(~resting)
 
 
 def _shown(party: Party, name: str | None) -> int:

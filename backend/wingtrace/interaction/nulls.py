@@ -25,7 +25,8 @@ class Link:
     source: Record
     at: Floats
     """For each of the target's ticks, the source's own tick that matches it if the lag is the pair's `lag`."""
-    wraps: bool = False
+    turn: float = 0.0
+    """The ticks by which the source's series is turned round, its end joined to its start."""
     by_place: Floats | None = None
     """In place of `at` for the pair's own lag, which may drift."""
 
@@ -104,10 +105,8 @@ class Planner:
         at[(at < 0) | (at > len(source.places) - 1)] = np.nan
         turns = np.append(0, np.linspace(0.1, 0.9, SHIFTS)) * len(source.places)
         place = self.passing(source, target)
-        return {
-            k: Link(source, at + turn, k > 0, place + turn if np.isfinite(place).any() else None)
-            for k, turn in enumerate(turns.round())
-        }
+        by_place = place if np.isfinite(place).any() else None
+        return {k: Link(source, at, turn, by_place) for k, turn in enumerate(turns.round().tolist())}
 
 
 @kernel

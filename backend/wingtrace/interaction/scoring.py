@@ -58,10 +58,10 @@ class Scorer:
                 target, ticks = self.series[scale][design.targets[n]], self._ticks(n, step, max(step // 2, 1))
                 for k, link in links.items():
                     source = self.series[scale][link.source]
-                    _at_shifts(target, source, ticks, step, link.at, shifts, link.wraps, found[:, n, k, scale])
+                    _at_shifts(target, source, ticks, step, link.at, shifts, link.turn, found[:, n, k, scale])
                     if link.by_place is not None:
                         _at_shifts(
-                            target, source, ticks, step, link.by_place, shifts[:1], link.wraps, found[:, n, k, scale]
+                            target, source, ticks, step, link.by_place, shifts[:1], link.turn, found[:, n, k, scale]
                         )
                 found[2, n, :, scale] *= max(step // 2, 1) / step
         found[:2, ~(found[2] >= _FEWEST_STEPS)] = np.nan
@@ -80,7 +80,7 @@ class Scorer:
         ticks = self._ticks(n, step, max(step, int(self.windows[n].sum()) // _KRASKOV_POINTS))
         shift = self.design.lags[n] - self.lags(n)[lag]
         at = link.at if lag or link.by_place is None else link.by_place
-        rows = _rows(series[self.design.targets[n]], series[link.source], ticks, step, at, shift, link.wraps)
+        rows = _rows(series[self.design.targets[n]], series[link.source], ticks, step, at, shift, link.turn)
         return kraskov(*rows, window=1) if len(rows[0]) > 30 else np.nan
 
     def _ticks(self, n: int, step: int, every: int) -> Ints:
@@ -89,10 +89,10 @@ class Scorer:
 
 @kernel
 def _at_shifts(
-    target: Floats, source: Floats, ticks: Ints, step: int, at: Floats, shifts: Floats, wraps: bool, out: Floats
+    target: Floats, source: Floats, ticks: Ints, step: int, at: Floats, shifts: Floats, turn: float, out: Floats
 ) -> None:
     for n in range(len(shifts)):
-        now, past, told = _rows(target, source, ticks, step, at, shifts[n], wraps)
+        now, past, told = _rows(target, source, ticks, step, at, shifts[n], turn)
         if len(now):
             out[0, n], out[1, n] = correlations(now, past, told)
             out[2, n] = len(now)
@@ -100,13 +100,13 @@ def _at_shifts(
 
 @kernel
 def _rows(
-    target: Floats, source: Floats, ticks: Ints, step: int, at: Floats, shift: float, wraps: bool
+    target: Floats, source: Floats, ticks: Ints, step: int, at: Floats, shift: float, turn: float
 ) -> tuple[Floats, Floats, Floats]:
     """The target, its past and the source, wherever all three are known."""
     rows, count, last = np.empty((3, len(ticks), target.shape[1])), 0, len(source) - 1
     for t in ticks:
-        when = at[t] + shift
-        when -= last if wraps and when >= last else 0
+        when = at[t] + turn + shift
+        when -= last if turn and when >= last else 0
         if 0 <= when < last:
             before, total = int(when), 0.0
             for c in range(target.shape[1]):

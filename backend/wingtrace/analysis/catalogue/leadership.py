@@ -2,7 +2,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
@@ -29,6 +30,14 @@ class LeadershipParameters(Parameters):
         le=1e7,
         title="Within (m)",
         description="Animals further apart are not together. Default: any distance for paths, and 200 for tracks.",
+    )
+    rest_m: float = Field(
+        50,
+        ge=0,
+        le=1e5,
+        title="At rest within (m)",
+        description="For tracks: ten minutes or more within this distance are left out, as GPS noise. 0 keeps them.",
+        json_schema_extra=EXPERT,
     )
     pairs: list[str] = Field(
         [], max_length=2000, description="Your own pairs, each as A,B, in place of that rule.", json_schema_extra=EXPERT
