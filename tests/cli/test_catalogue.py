@@ -87,7 +87,7 @@ PATHS = {
 MORE = {
     "annotate": ["grids=wind.nc"],
     "inside": ["shapes=area.geojson"],
-    "topics": ["topics=2", "method=nmf"],
+    "topics": ["method=nmf"],
     "embed": ["dimensions=4", "window=2"],
     "classify": ["folds=2", "repeats=1"],
     "train-movement": ["steps=2", "width=4", "history=8"],

@@ -3,14 +3,16 @@
 import os
 import random
 import re
+import struct
 
 import pytest
 
-from tests.helpers import fixes_of, shared
+from tests.helpers import fixes_of, shared, write
 from wingtrace.analysis.inputs import import_dataset
 from wingtrace.errors import InputError
 from wingtrace.tables.sources import local_sources
 from wingtrace.trajectory.export import export_table
+from wingtrace.vision import gopro
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 15))
 ODD = [b"", b"nan", b"-1", b"0", b"1e999", b"9" * 25, b"null", b"[]", b"{}", b'"', b"\n", b",", b"\0", "鳥".encode()]
@@ -34,11 +36,21 @@ TEXTS = {
 }
 EXPORTS = {"a.kml": "kml", "a.geojson": "geojson", "movebank.csv": "movebank"}
 REAL = {
-    "stereo/stereo.yml": "rig",
-    "cave/lenses.json": "lenses",
-    "ushichka/2018-07-28/dltCoefs.csv": "rig",
-    "ushichka/2018-07-28/gravity_xypts.csv": "points",
-    "easywand-sample/RGBsetup_profile.txt": "lenses",
+    "tracks/nina_loggers/pathtrack_41422_all_data.pos": "tracks",
+    "video/stereo/stereo.yml": "rig",
+    "video/cave/lenses.json": "lenses",
+    "video/ushichka/2018-07-28/dltCoefs.csv": "rig",
+    "video/ushichka/2018-07-28/gravity_xypts.csv": "points",
+    "video/easywand-sample/RGBsetup_profile.txt": "lenses",
+}
+SELFCAL = {
+    "points.dat": "10.5 20 NaN\n30 40 NaN\n1 1 NaN\n11 21 31\n32 42 52\n1 1 1\n",
+    "IdMat.dat": "1 1 0\n1 1 1\n",
+    "Res.dat": "640 480\n640 480\n",
+} | {
+    f"basename{n}.rad": "K11 = 500\nK12 = 0\nK13 = 320\nK21 = 0\nK22 = 500\nK23 = 240\nK31 = 0\nK32 = 0\nK33 = 1\n\n"
+    "kc1 = -0.2\nkc2 = 0.05\nkc3 = 0\nkc4 = 0\n"
+    for n in (1, 2)
 }
 
 
@@ -52,22 +64,50 @@ def damaged(sound, chance):
     return b"".join(tokens)
 
 
+def faults_of(kind, path, given, options, out):
+    """The errors other than refusals, with `path` damaged among the files `given`."""
+    sound, faults = path.read_bytes(), {}
+    import_dataset(kind, local_sources(given), options, out / "sound", lambda done: None)
+    for seed in range(ROUNDS):
+        path.write_bytes(damaged(sound, random.Random(seed)))
+        try:
+            import_dataset(kind, local_sources(given), options, out / str(seed), lambda done: None)
+        except InputError:
+            continue
+        except Exception as error:
+            faults.setdefault(repr(error)[:150], seed)
+    return faults
+
+
 @pytest.mark.parametrize("name", [*TEXTS, *EXPORTS, *REAL])
 def test_a_damaged_file_is_read_or_refused_with_a_message(tmp_path, name):
     path = tmp_path / name.rpartition("/")[2]
     if name in EXPORTS:
         export_table(FIXES, path, EXPORTS[name])
     else:
-        path.write_bytes(shared(f"data/video/{name}").read_bytes() if name in REAL else TEXTS[name][1].encode())
-    kind, sound, faults = REAL.get(name) or TEXTS.get(name, ["tracks"])[0], path.read_bytes(), {}
+        path.write_bytes(shared(f"data/{name}").read_bytes() if name in REAL else TEXTS[name][1].encode())
     options = {"origin": "bottom", "width": 640, "height": 512} if "ushichka" in name else {}
-    import_dataset(kind, local_sources([path]), options, tmp_path / "sound", lambda done: None)
-    for seed in range(ROUNDS):
+    assert faults_of(REAL.get(name) or TEXTS.get(name, ["tracks"])[0], path, [path], options, tmp_path) == {}
+
+
+@pytest.mark.parametrize("name", list(SELFCAL)[:-1])
+def test_a_damaged_multicamselfcal_folder(tmp_path, name):
+    files = [write(tmp_path / one, text) for one, text in SELFCAL.items()]
+    assert faults_of("points", tmp_path / name, files, {}, tmp_path) == {}
+
+
+def test_damaged_gopro_metadata_is_read_as_far_as_it_goes(tmp_path):
+    def box(name, content):
+        return struct.pack(">I4s", len(content) + 8, name) + content
+
+    gpmf = (
+        gopro.header(shared("data/video/gopro-files/max-heromode.mp4"))[:600] + b"SROTf\4\0\1" + struct.pack(">f", 12)
+    )
+    sound, path = box(b"ftyp", bytes(8)) + box(b"moov", box(b"udta", box(b"GPMF", gpmf))), tmp_path / "GX010001.MP4"
+    path.write_bytes(sound)
+    assert gopro.header(path) == gpmf
+    for seed in range(20 * ROUNDS):
         path.write_bytes(damaged(sound, random.Random(seed)))
-        try:
-            import_dataset(kind, local_sources([path]), options, tmp_path / str(seed), lambda done: None)
-        except InputError:
-            continue
-        except Exception as error:
-            faults.setdefault(repr(error)[:150], seed)
-    assert faults == {}
+        found = gopro.header(path)
+        assert found in path.read_bytes() and gopro.is_stabilised(found) in (True, False)
+        assert 0 <= (gopro.readout_s(found) or 0) < 0.1

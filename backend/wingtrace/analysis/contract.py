@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Protocol, Ty
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from wingtrace.errors import InputError
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,13 +49,6 @@ def model_of(analysis: str, expert: bool = False) -> dict[str, Any]:
     return input_of("model", expert) | {"made_by": analysis}
 
 
-# For a field's json_schema_extra. The browser folds an expert field away, and offers the tracks' columns for the
-# others.
-EXPERT: dict[str, Any] = {"expert": True}
-NUMBER_COLUMN: dict[str, Any] = {"column": "number"}
-GROUP_COLUMN: dict[str, Any] = {"column": "group"}
-
-
 class Parameters(BaseModel):
     """Give each field a description and, where it has them, limits and a unit in its name."""
 
@@ -91,9 +85,6 @@ class TrackParameters(Parameters):
     )
 
 
-Seed = Annotated[
-    int, Field(ge=0, lt=2**31, description="The same seed gives the same result.", json_schema_extra=EXPERT)
-]
 MaxGapMinutes = Annotated[
     float | None,
     Field(

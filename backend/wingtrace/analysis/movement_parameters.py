@@ -5,8 +5,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from wingtrace.analysis.contract import EXPERT, input_of
+from wingtrace.analysis.contract import input_of
 from wingtrace.analysis.place_parameters import UnitParameters
+from wingtrace.fields import EXPERT
 
 Interval = Annotated[
     float | None,

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, MaxGapMinutes, TrackParameters, model_of
+from wingtrace.analysis.contract import MaxGapMinutes, TrackParameters, model_of
+from wingtrace.fields import EXPERT, GROUP_COLUMN
 from wingtrace.mining.options import UNLABELLED, PlaceOptions
 
 if TYPE_CHECKING:
@@ -66,7 +67,8 @@ class PlaceParameters(PlaceOptions, UnitParameters):
         import polars as pl
 
         from wingtrace.mining.labels import without
+        from wingtrace.trajectory.paths import is_sex
 
-        by = self.by or next((name for name in units.table.columns if name.lower() == "sex"), None)
+        by = self.by or next((name for name in units.table.columns if is_sex(name)), None)
         values = without(units.attribute(by), UNLABELLED, by) if by else pl.Series([None] * len(units), dtype=pl.String)
         return values.alias("group")

@@ -7,12 +7,45 @@ import polars as pl
 
 from wingtrace.analysis import scoring_figures
 from wingtrace.analysis.contract import Figure, Result
-from wingtrace.analysis.figures import figure, group_colour, number
-from wingtrace.arrays import Floats, Ints
+from wingtrace.analysis.explorer import explorer, routes_of
+from wingtrace.analysis.figures import figure, group_colour, lasting, number
+from wingtrace.arrays import HOUR, Floats, Ints
 from wingtrace.sequence import hmm
 from wingtrace.sequence.states import agreement
+from wingtrace.sequence.steps import Steps
+from wingtrace.trajectory.units import Units
 
 METHODS = {"hmm": "The hidden Markov model", "network": "The network"}
+
+
+def headline(about: pl.DataFrame, interval: int) -> str:
+    found = (
+        f"{row['state']} at {row['mean_speed_ms']:.2g} m/s for {row['share']:.0%} of the time"
+        for row in about.filter(method="hmm").rows(named=True)
+    )
+    return f"In steps of {lasting(interval)}, the hidden Markov model finds {', '.join(found)}."
+
+
+def time_budget(individual: pl.Series, states: dict[str, pl.Series], interval: int) -> pl.DataFrame:
+    timed = pl.DataFrame({"individual": individual} | states)
+    timed = timed.unpivot(index="individual", variable_name="method", value_name="state")
+    return timed.group_by(pl.all()).agg(hours=pl.len() * (interval / HOUR)).sort(pl.all())
+
+
+def steps_explorer(
+    units: Units, steps: Steps, shown: Ints, states: dict[str, pl.Series], views: pl.DataFrame
+) -> dict[str, bytes]:
+    rows = np.flatnonzero(~steps.first)[shown]
+    marks = pl.DataFrame(
+        {"lon": steps.place[rows, 0], "lat": steps.place[rows, 1], "routes": steps.unit[rows, None].tolist()}
+    )
+    marks = marks.with_columns(
+        *views,
+        name=units.names.gather(steps.unit[rows]),
+        note=pl.Series([f"at {one:.2g} m/s" for one in steps.speed[rows]]),
+    )
+    sets = [marks.with_columns(colour=own.gather(shown), set=pl.lit(METHODS[method])) for method, own in states.items()]
+    return explorer("step", pl.concat(sets), routes_of(units), f"{len(shown):,} steps, drawn at random")
 
 
 def hmm_table(fitted: hmm.Hmm, order: Ints, names: pl.Series) -> pl.DataFrame:

@@ -7,12 +7,19 @@ import numpy as np
 import polars as pl
 
 from wingtrace.analysis.context import Context
-from wingtrace.analysis.contract import Result
-from wingtrace.analysis.explorer import explorer, routes_of
+from wingtrace.analysis.contract import Product, Result
 from wingtrace.analysis.figures import lasting
 from wingtrace.analysis.moving import Subjects
-from wingtrace.analysis.segment_report import METHODS, compared, hmm_table, state_figures
-from wingtrace.arrays import HOUR, SECOND, Ints
+from wingtrace.analysis.segment_report import (
+    METHODS,
+    compared,
+    headline,
+    hmm_table,
+    state_figures,
+    steps_explorer,
+    time_budget,
+)
+from wingtrace.arrays import SECOND, Ints
 from wingtrace.errors import InputError
 from wingtrace.mining.labels import number_classes, without
 from wingtrace.sequence import hmm
@@ -41,6 +48,8 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
             f"There are too few steps of {lasting(steps.interval)}, or all alike, to find {count} states. Give longer "
             "tracks of animals that move."
         )
+    covering = steps.covering(courses)
+    truth = _truth(parameters, subjects, covering)
     features = hmm.features_of(speed * (steps.interval / SECOND), turn)
     fitted, likelihood = hmm.fit(
         features,
@@ -58,80 +67,55 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
         state, views = _clustered(model, steps, shown, parameters, context)
         states["network"] = names.gather(by_speed(state, speed, count)[state])
 
-    covering = steps.covering(courses)
     of_position = pl.Series((np.cumsum(~steps.first) - 1)[covering]).set(pl.Series(covering < 0), None)
     columns = {f"{method}_state": own.gather(of_position) for method, own in states.items()}
-    columns["hmm_probability"] = pl.Series(sure).gather(of_position)
+    table, product = _with_columns(subjects, columns | {"hmm_probability": pl.Series(sure).gather(of_position)})
+    about = pl.concat(
+        described(own, speed, turn, first, steps.interval).select(pl.lit(method).alias("method"), pl.all())
+        for method, own in states.items()
+    )
+    budget = time_budget(courses.names.gather(steps.unit[moving]), states, steps.interval)
+    result = Result(
+        headline=headline(about, steps.interval),
+        summary={
+            "interval_s": steps.interval / SECOND,
+            "steps": len(moving),
+            "log_likelihood": likelihood,
+            "labelled_share": float((covering >= 0).mean()),
+            "skipped": sorted(set(courses.names) - set(budget["individual"])),
+            "aic": 2 * (fitted.parameters(features) - likelihood),
+        },
+        tables={"states": about, "fixes": table, "budget": budget, "hmm": hmm_table(fitted, rank.argsort(), names)},
+        figures=[one for method, own in states.items() for one in state_figures(METHODS[method], own, speed, turn)],
+        datasets={"segmented": product},
+        files=steps_explorer(subjects.units, steps, shown, states, views) if subjects.units else {},
+        plots=[f"{method}_state" for method in states],
+        notes=["States are kinds of movement, not known behaviour. Check them against what you know of the animals."],
+    )
+    if model:
+        result.summary["agreement_of_methods"] = agreement(states["network"], states["hmm"])[1]["adjusted_rand"]
+    if truth is None:
+        return result
+    return compared(result, {method: columns[f"{method}_state"] for method in states}, truth)
+
+
+def _truth(parameters: "SegmentParameters", subjects: Subjects, covering: Ints) -> pl.Series | None:
+    if not parameters.truth:
+        return None
+    truth = without(groups(subjects.table, parameters.truth), parameters.unlabelled, parameters.truth)
+    number_classes(truth.filter(covering >= 0), parameters.truth)
+    return truth
+
+
+def _with_columns(subjects: Subjects, columns: dict[str, pl.Series]) -> tuple[pl.DataFrame, Product]:
+    """The tracks or paths with these columns, which have a value for each position in use."""
     spread = subjects.units.spread if subjects.units else lambda name, values: values.alias(name)
     source = subjects.source
     table = with_new_columns(
         (source.fixes if isinstance(source, Tracks) else source.table).drop(_COLUMNS, strict=False),
         *(spread(*one) for one in columns.items()),
     )
-    about = pl.concat(
-        described(own, speed, turn, first, steps.interval).select(pl.lit(method).alias("method"), pl.all())
-        for method, own in states.items()
-    )
-    timed = pl.DataFrame({"individual": courses.names.gather(steps.unit[moving])} | states).unpivot(
-        index="individual", variable_name="method", value_name="state"
-    )
-    result = Result(
-        headline=f"In steps of {lasting(steps.interval)}, the hidden Markov model finds "
-        + ", ".join(
-            f"{row['state']} at {row['mean_speed_ms']:.2g} m/s for {row['share']:.0%} of the time"
-            for row in about.filter(method="hmm").rows(named=True)
-        )
-        + ".",
-        summary={
-            "interval_s": steps.interval / SECOND,
-            "steps": len(moving),
-            "log_likelihood": likelihood,
-            "labelled_share": float((covering >= 0).mean()),
-            "skipped": sorted(set(courses.names) - set(timed["individual"])),
-            "aic": 2 * (fitted.parameters(features) - likelihood),
-        },
-        tables={
-            "states": about,
-            "fixes": table,
-            "budget": timed.group_by(pl.all()).agg(hours=pl.len() * (steps.interval / HOUR)).sort(pl.all()),
-            "hmm": hmm_table(fitted, rank.argsort(), names),
-        },
-        figures=[one for method, own in states.items() for one in state_figures(METHODS[method], own, speed, turn)],
-        datasets={
-            "segmented": replace(source, fixes=table) if isinstance(source, Tracks) else replace(source, table=table)
-        },
-        plots=[f"{method}_state" for method in states],
-        notes=["States are kinds of movement, not known behaviour. Check them against what you know of the animals."],
-    )
-    if model:
-        result.summary["agreement_of_methods"] = agreement(states["network"], states["hmm"])[1]["adjusted_rand"]
-    if subjects.units:
-        marks = pl.DataFrame(
-            {
-                "lon": steps.place[moving[shown], 0],
-                "lat": steps.place[moving[shown], 1],
-                "routes": steps.unit[moving[shown], None].tolist(),
-            }
-        )
-        marks = marks.with_columns(
-            *views,
-            name=courses.names.gather(steps.unit[moving[shown]]),
-            note=pl.Series([f"at {one:.2g} m/s" for one in speed[shown]]),
-        )
-        sets = [
-            marks.with_columns(colour=own.gather(shown), set=pl.lit(METHODS[method])) for method, own in states.items()
-        ]
-        result = replace(
-            result,
-            files=explorer(
-                "step", pl.concat(sets), routes_of(subjects.units), f"{len(shown):,} steps, drawn at random"
-            ),
-        )
-    if not parameters.truth:
-        return result
-    truth = without(groups(subjects.table, parameters.truth), parameters.unlabelled, parameters.truth)
-    number_classes(truth.filter(covering >= 0), parameters.truth)
-    return compared(result, {method: columns[f"{method}_state"] for method in states}, truth)
+    return table, replace(source, fixes=table) if isinstance(source, Tracks) else replace(source, table=table)
 
 
 def _prepare(

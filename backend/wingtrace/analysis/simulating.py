@@ -6,10 +6,10 @@ import numpy as np
 import polars as pl
 
 from wingtrace.analysis import movers
+from wingtrace.analysis import simulate_report as report
 from wingtrace.analysis.context import Context
-from wingtrace.analysis.contract import Figure, Product, Result
-from wingtrace.analysis.explorer import explorer, routes_of
-from wingtrace.analysis.figures import count, distance, figure, group_colour, number
+from wingtrace.analysis.contract import Product, Result
+from wingtrace.analysis.figures import distance
 from wingtrace.analysis.moving import Subjects, positions
 from wingtrace.arrays import HOUR, Floats, Ints, to_micros
 from wingtrace.errors import InputError, listed
@@ -22,15 +22,11 @@ from wingtrace.sequence.model import MovementModel
 from wingtrace.sequence.steps import Steps, arriving
 from wingtrace.tables.numbers import to_float
 from wingtrace.trajectory.kinematics import with_kinematics
-from wingtrace.trajectory.paths import Paths
 from wingtrace.trajectory.tracks import NONE_REJECTED, Tracks
-from wingtrace.vision.paths import FlightPaths
+from wingtrace.vision.paths import FlightPaths, Up
 
 if TYPE_CHECKING:
     from wingtrace.analysis.catalogue.simulate import SimulateParameters
-
-_MARK = "These are simulated. No animal made them."
-_TOLERANCE = 0.1
 
 
 def simulate(parameters: "SimulateParameters", context: Context) -> Result:
@@ -77,33 +73,15 @@ def simulate(parameters: "SimulateParameters", context: Context) -> Result:
         about.setdefault(settings.by, pl.Series([*scaling.classes, None]).gather(kind))
     if subjects:
         about["primed_by"] = subjects.courses.names.gather(series.steps.unit[rows])
-    key, up = "individual" if scaling.geographic else "path", subjects.up if subjects else settings.up
-    table = pl.DataFrame({key: names.gather(steps.unit)} | positions(steps.time, steps.place, scaling.geographic, up))
-    table = table.hstack(
-        [values.gather(steps.unit).alias(name) for name, values in about.items() if name not in table.columns]
-    )
-    product: Product = FlightPaths(table, [_MARK], up)
-    files = {}
-    if scaling.geographic:
-        table = with_kinematics(table.with_columns(flag=pl.lit("")))
-        product = Tracks(table, NONE_REJECTED, [], [_MARK])
-        marks = pl.DataFrame(
-            np.empty((0, 2)) if waypoints is None else waypoints, ["lon", "lat"], orient="row"
-        ).with_row_index("name", 1)
-        group = about[settings.by] if settings.by else pl.repeat("simulated", total, eager=True)
-        files = explorer("", marks.cast({"name": pl.String}), routes_of(Paths(table), group), _MARK)
+    table, product = _product(steps, names, about, subjects.up if subjects else settings.up)
+    group = about[settings.by] if settings.by else pl.repeat("simulated", total, eager=True)
 
     made = habits(steps, settings.stationary_ms)
-    own = made.select(names.gather(made["unit"]).alias(key), "steps", *MEASURES)
-    comparison = pl.DataFrame(
-        {
-            "measure": list(MEASURES),
-            "real": real[list(MEASURES)].mean().row(0),
-            "simulated": own[list(MEASURES)].mean().row(0),
-        }
+    own = made.select(names.gather(made["unit"]).alias(table.columns[0]), "steps", *MEASURES)
+    comparison = report.compare(real, own)
+    headline = report.headline(
+        comparison, total, parameters.like, not (subjects or parameters.hours or parameters.through)
     )
-    comparison = comparison.with_columns(ratio=pl.when(pl.col("real") > 0).then(pl.col("simulated") / pl.col("real")))
-    headline = _headline(comparison, total, parameters.like, not (subjects or parameters.hours or parameters.through))
     if waypoints is not None:
         grid = CellGrid(scaling)
         own = own.with_columns(reached=reached(grid.at(steps.place), steps.unit, grid.at(waypoints)))
@@ -117,10 +95,23 @@ def simulate(parameters: "SimulateParameters", context: Context) -> Result:
             "ratio": dict(comparison["measure", "ratio"].rows()),
         },
         tables={"comparison": comparison, "habits": own, "simulated": table},
-        figures=[_side_by_side(real[name], own[name], title) for name, title in MEASURES.items()],
+        figures=[report.side_by_side(real[name], own[name], title) for name, title in MEASURES.items()],
         datasets={"simulated": product},
-        files=files,
+        files=report.trips_explorer(table, group, waypoints) if scaling.geographic else {},
     )
+
+
+def _product(steps: Steps, names: pl.Series, about: dict[str, pl.Series], up: Up) -> tuple[pl.DataFrame, Product]:
+    """`about` has a value for each trip."""
+    key = "individual" if steps.geographic else "path"
+    table = pl.DataFrame({key: names.gather(steps.unit)} | positions(steps.time, steps.place, steps.geographic, up))
+    table = table.hstack(
+        [values.gather(steps.unit).alias(name) for name, values in about.items() if name not in table.columns]
+    )
+    if not steps.geographic:
+        return table, FlightPaths(table, [report.MARK], up)
+    table = with_kinematics(table.with_columns(flag=pl.lit("")))
+    return table, Tracks(table, NONE_REJECTED, [], [report.MARK])
 
 
 def _like(model: MovementModel, value: str | None) -> int | None:
@@ -167,40 +158,4 @@ def _steps(before: Steps, rows: Ints, futures: Floats, lengths: Ints) -> Steps:
     step = arriving(place, first, before.geographic)
     return Steps(
         before.geographic, before.interval, unit, before.time[rows][unit] + number * before.interval, place, step, first
-    )
-
-
-def _headline(comparison: pl.DataFrame, total: int, like: str | None, comparable: bool) -> str:
-    speed, _, share = comparison.rows(named=True)
-    close = all(abs(one["simulated"] - one["real"]) <= _TOLERANCE * one["real"] for one in (speed, share))
-    verdict = f"That is {'within' if close else 'off by more than'} {_TOLERANCE:.0%}."
-    return (
-        f"In {count(total, f'simulated {like} trip' if like else 'simulated trip')}, the mean speed is "
-        f"{speed['simulated']:.3g} m/s and the stationary share {share['simulated']:.0%}, against {speed['real']:.3g} "
-        f"m/s and {share['real']:.0%} in the whole real tracks. "
-        + (verdict if comparable else "These start, last or go otherwise, so they need not match.")
-    )
-
-
-def _side_by_side(real: pl.Series, simulated: pl.Series, title: str) -> Figure:
-    edges = np.histogram_bin_edges(np.concatenate([real, simulated]), 20)
-    rows = pl.concat(
-        pl.DataFrame(
-            {"from": edges[:-1], "to": edges[1:], "share": np.histogram(values, edges)[0] / len(values), "group": name}
-        )
-        for name, values in (("real", real), ("simulated", simulated))
-    )
-    x, y = (
-        number("from", title, bin="binned", axis={"format": ".2~g"}),
-        number("share", "Share of the tracks", stack=None, axis={"format": "%"}),
-    )
-    return figure(
-        title.partition(" (")[0],
-        rows,
-        {"type": "bar", "opacity": 0.6, "tooltip": True},
-        x=x,
-        x2={"field": "to"},
-        y=y,
-        y2={"datum": 0},
-        color=group_colour(),
     )

@@ -47,12 +47,12 @@ def run_stereo(parameters: StereoParameters, context: Context) -> Result:
     cameras, notes = settle(views, setup.orders, _timing(parameters, setup, heard, views, table), following)
     if setup.stages.dense and not _alike(cameras, guess, views[0]):
         table = _searched(parameters, context, setup, cameras)
-    views, lost = _views(parameters, context, setup, table, cameras, setup.stages.dense)
+    if setup.stages.dense or cameras[0].name != guess[0].name:
+        views, lost = _views(parameters, context, setup, table, cameras, setup.stages.dense)
     views = [_while_steady(parameters, views[n], streams[n], cameras[n], table.filter(side=n)) for n in (0, 1)]
     context.progress(0.92, "Following the animals")
     found = reconstruct_pair(views, cameras, following, _corrections(parameters, context, setup, cameras))
-    given = Rig.load(context.inputs[parameters.calibration].folder)
-    notes = [*given.notes * (given.up != "z"), *notes, *_unshared(setup, cameras), *found.notes]
+    notes = [*setup.rig.notes * (setup.rig.up != "z"), *notes, *_unshared(setup, cameras), *found.notes]
     rig = Rig(cameras=sorted(cameras, key=lambda camera: camera.name), up="-y")
     result = flights_result(rig, found, None, notes + lost_notes(lost + found.lost), new_rig=False)
     footage = {

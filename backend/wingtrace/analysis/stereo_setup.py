@@ -25,6 +25,7 @@ class Setup:
     orders: list[list[Camera]]
     """The cameras as given, and then swapped if the pictures' sizes allow it. Their world is the left one's frame."""
     stages: Stages
+    rig: Rig
 
     @classmethod
     def of(cls, parameters: StereoParameters, left: Recording, right: Recording | None, rig: Rig) -> Self:
@@ -37,7 +38,7 @@ class Setup:
         with suppress(InputError):
             orders.append(_cameras(names, streams[::-1], rig)[::-1])
         rows = min(min(one.info.width, one.info.height) for one in streams)
-        return cls(streams, ("left", "right" if right else "left"), orders, _stages(parameters, rows))
+        return cls(streams, ("left", "right" if right else "left"), orders, _stages(parameters, rows), rig)
 
     def cameras(self, swapped: bool, offset_s: float, drift: float = 0) -> list[Camera]:
         first, second = self.orders[-1 if swapped else 0]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT
+from wingtrace.fields import EXPERT
 
 StartS = Annotated[
     float,

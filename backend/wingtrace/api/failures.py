@@ -16,9 +16,11 @@ log = logging.getLogger(__name__)
 
 def explain_failures(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
-    async def bad_request(_: Request, error: RequestValidationError) -> JSONResponse:
+    async def bad_request(request: Request, error: RequestValidationError) -> JSONResponse:
         problems = [problem | {"loc": problem["loc"][1:] or problem["loc"]} for problem in error.errors()]
-        return JSONResponse({"detail": explain_invalid(problems)}, 422)
+        body = request.scope["route"].body_field
+        known = getattr(body.field_info.annotation, "model_fields", ()) if body else ()
+        return JSONResponse({"detail": explain_invalid(problems, known=known)}, 422)
 
 
 def answer_to(error: Exception) -> JSONResponse:

@@ -28,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"wingtrace: {error}", file=sys.stderr)
         return 2
+    except BrokenPipeError:  # as with `| head`
+        return 141
     except OSError as error:
         print(f"wingtrace: {error}. Check the path, its permissions and the free space.", file=sys.stderr)
         return 2

@@ -13,16 +13,17 @@ from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
 from wingtrace.process.comparison import holm
 
-_UPDATES = 100
+_UPDATES, _USUAL_COUNT = 100, 4
 
 
-def find_topics(vectors: sparse.csr_array, count: int, method: str, seed: int) -> tuple[Floats, Floats]:
+def find_topics(vectors: sparse.csr_array, count: int | None, method: str, seed: int) -> tuple[Floats, Floats]:
     """Each topic's weights of the terms, and each track's shares of the topics. The largest topic is first.
 
     Both sum to one along a row. A track without terms has NaN shares.
     """
     spoken = np.diff(vectors.indptr) > 0
     tracks, terms = int(spoken.sum()), vectors.shape[1]
+    count = count or max(min(_USUAL_COUNT, tracks, terms), 2)
     if min(tracks, terms) < count:
         raise InputError(
             f"{count} topics need as many tracks and key points, and there are {tracks} and {terms}. Ask for fewer "

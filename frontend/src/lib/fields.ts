@@ -15,6 +15,8 @@ export interface Field {
   /** The analysis that must have made a model. */
   made_by?: string;
   column?: "number" | "group";
+  /** Whether it names some of the tracks' individuals. */
+  individuals?: boolean;
   expert?: boolean;
   /** Whether it changes what a frame's stages show. */
   stage?: boolean;

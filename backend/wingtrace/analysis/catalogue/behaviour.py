@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import GROUP_COLUMN, NUMBER_COLUMN, Analysis, Result, Seed
+from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
+from wingtrace.fields import GROUP_COLUMN, NUMBER_COLUMN, Seed
 from wingtrace.mining.options import UNLABELLED
 
 if TYPE_CHECKING:

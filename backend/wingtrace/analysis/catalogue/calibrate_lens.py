@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.errors import listed, reading
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     import polars as pl

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 from pydantic import Field
 
 from wingtrace.analysis.catalogue.calibrate_lens import Corners, LensModel
-from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, Analysis, Result, input_of, model_of
+from wingtrace.analysis.contract import Analysis, Result, input_of, model_of
 from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
+from wingtrace.fields import EXPERT, GROUP_COLUMN
 from wingtrace.mining.options import UNLABELLED, ClassifierOptions
 
 if TYPE_CHECKING:

@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Result, TrackParameters
+from wingtrace.analysis.contract import Analysis, Result, TrackParameters
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

@@ -2,14 +2,9 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import (
-    EXPERT,
-    GROUP_COLUMN,
-    NUMBER_COLUMN,
-    Analysis,
-    Result,
-)
+from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import UnitParameters
+from wingtrace.fields import EXPERT, GROUP_COLUMN, NUMBER_COLUMN
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Result
+from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import PlaceParameters
+from wingtrace.fields import EXPERT
 from wingtrace.mining.options import EmbeddingOptions
 
 if TYPE_CHECKING:

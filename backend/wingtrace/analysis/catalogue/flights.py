@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field, field_validator
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.analysis.video_parameters import EndS, LongestGapS, StartS
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Result, Seed, model_of
+from wingtrace.analysis.contract import Analysis, Result, model_of
 from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters
+from wingtrace.fields import EXPERT, INDIVIDUALS, Seed
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
@@ -17,7 +18,9 @@ class ForecastParameters(MovementParameters):
     at: Moment | None = Field(
         None, title="From", description="A time such as 2024-09-02T06:00Z. Default: each animal's last fix."
     )
-    individuals: list[str] = Field([], description="Default: all that were tracked then.")
+    individuals: list[str] = Field(
+        [], description="Default: all that were tracked then.", json_schema_extra=INDIVIDUALS
+    )
     samples: int = Field(200, ge=1, le=100_000, description="The futures to draw for each.")
     grids: ModelGrids = Field([])
     at_s: float | None = Field(

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import GROUP_COLUMN, Analysis, MaxGapMinutes, Result, TrackParameters
+from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
 from wingtrace.errors import InputError
+from wingtrace.fields import GROUP_COLUMN
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

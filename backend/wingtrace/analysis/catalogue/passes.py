@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Figure, Parameters, Result, input_of
+from wingtrace.analysis.contract import Analysis, Figure, Parameters, Result, input_of
 from wingtrace.errors import InputError
+from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
     import polars as pl

@@ -2,14 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import (
-    EXPERT,
-    GROUP_COLUMN,
-    Analysis,
-    MaxGapMinutes,
-    Result,
-    TrackParameters,
-)
+from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
+from wingtrace.fields import EXPERT, GROUP_COLUMN
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

@@ -2,9 +2,10 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, Analysis, Result, Seed, model_of
+from wingtrace.analysis.contract import Analysis, Result, model_of
 from wingtrace.analysis.movement_parameters import Interval, MovementParameters
 from wingtrace.analysis.place_parameters import Unlabelled
+from wingtrace.fields import EXPERT, GROUP_COLUMN, Seed
 from wingtrace.mining.options import UNLABELLED
 
 if TYPE_CHECKING:

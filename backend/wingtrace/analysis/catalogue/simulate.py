@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Result, Seed, input_of, model_of
+from wingtrace.analysis.contract import Analysis, Result, input_of, model_of
 from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters
+from wingtrace.fields import EXPERT, Seed
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, Analysis, Parameters, Result, input_of
+from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.analysis.video_parameters import EndS, LongestGapS, StartS
+from wingtrace.fields import EXPERT
 from wingtrace.vision.stereo.stages import Body, Denoising, Flow, Matching, Size, Stages
 
 if TYPE_CHECKING:

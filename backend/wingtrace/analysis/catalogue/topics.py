@@ -15,7 +15,9 @@ _SHOWN = 30
 
 
 class TopicParameters(VectorOptions, PlaceParameters):
-    topics: int = Field(4, ge=2, le=50, description="How many to find.")
+    topics: int | None = Field(
+        None, ge=2, le=50, description="How many to find. Default: 4, or fewer if the tracks or key points are."
+    )
     method: Literal["lda", "nmf"] = Field(
         "lda", description="Online latent Dirichlet allocation, or non-negative matrix factorisation."
     )
@@ -42,7 +44,7 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
     weights, shares = find_topics(
         terms.vectors(sentences, parameters.ngrams, kind), parameters.topics, parameters.method, parameters.seed
     )
-    numbers = np.arange(parameters.topics) + 1
+    numbers = np.arange(len(weights)) + 1
     of_places = pl.concat(
         places.table.select("key_point", "lon", "lat", topic=n, weight=pl.Series(row))
         for n, row in zip(numbers.tolist(), weights @ terms.places(dictionary), strict=True)
@@ -66,9 +68,7 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
         colour=pl.format("topic {}", "topic"),
         note=pl.format("{}% of the topic", (100 * pl.col("weight")).round(1)),
     )
-    headline = (
-        f"The largest of {count(parameters.topics, 'topic')} makes up {np.nanmean(shares[:, 0]):.0%} of the routes."
-    )
+    headline = f"The largest of {count(len(numbers), 'topic')} makes up {np.nanmean(shares[:, 0]):.0%} of the routes."
     if of_groups["p_holm"].count():
         widest = of_groups.filter(topic=of_groups.sort("p_holm", nulls_last=True)["topic"][0]).sort("share")
         low, high = widest.row(0, named=True), widest.row(-1, named=True)
@@ -84,7 +84,7 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
         )
     return Result(
         headline=headline,
-        summary={"topics": parameters.topics, "key_points": len(places), "terms": len(terms.codes), "vector": kind}
+        summary={"topics": len(numbers), "key_points": len(places), "terms": len(terms.codes), "vector": kind}
         | {"skipped": sorted(set(units.names) - set(of_tracks["individual"]))},
         tables={"groups": of_groups, "places": of_places, "shares": of_tracks.drop("owner")},
         figures=[_shares(of_groups)],

@@ -2,8 +2,9 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import EXPERT, GROUP_COLUMN, Analysis, Result, input_of
+from wingtrace.analysis.contract import Analysis, Result, input_of
 from wingtrace.analysis.movement_parameters import Interval, MovementParameters
+from wingtrace.fields import EXPERT, GROUP_COLUMN
 from wingtrace.sequence.options import NetworkOptions
 
 if TYPE_CHECKING:

@@ -3,14 +3,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from wingtrace.analysis.contract import (
-    EXPERT,
-    NUMBER_COLUMN,
-    Analysis,
-    MaxGapMinutes,
-    Result,
-    TrackParameters,
-)
+from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
+from wingtrace.fields import EXPERT, NUMBER_COLUMN
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context

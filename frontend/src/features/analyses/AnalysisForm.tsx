@@ -143,7 +143,7 @@ function newest(field: Field, datasets: Dataset[]): unknown {
 function choices(field: Field, datasets: Dataset[], values: Record<string, unknown>) {
   if (field.input) return fitting(field, datasets).map(({ id, name }) => ({ value: id, label: name }));
   const { tracks } = datasets.find(({ id }) => id === values.tracks) ?? {};
-  if (field.name === "individuals") return tracks?.animals.map(({ individual }) => individual);
+  if (field.individuals) return tracks?.animals.map(({ individual }) => individual);
   if (!field.column) return optionsOf(field);
   const { sensors } = datasets.find(({ id }) => id === values.sensors) ?? {};
   if (field.column === "number") return (sensors ?? tracks)?.numeric_columns;
