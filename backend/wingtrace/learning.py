@@ -6,7 +6,7 @@ from wingtrace.saved_model import Arrays, unpacking
 try:
     import torch
 except ModuleNotFoundError as error:
-    raise InputError("This needs PyTorch. Install Wingtrace with its `learn` extra: pip install '.[learn]'.") from error
+    raise InputError("This needs PyTorch. Install it where Wingtrace runs: pip install torch") from error
 
 __all__ = ["load_weights", "torch", "weights_of"]
 

@@ -16,7 +16,7 @@ import { rooted, useRootedLocation } from "./lib/address";
 
 const theme = createTheme({
   primaryColor: "cyan",
-  primaryShade: { light: 9, dark: 8 },
+  primaryShade: 9,
   defaultRadius: "sm",
   cursorType: "pointer",
   components: {

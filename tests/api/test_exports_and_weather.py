@@ -34,3 +34,5 @@ def test_weather_covers_all_of_a_studys_tracks(study, tmp_path):
     weather = study.weather()
     assert weather["box"] == [178, -56, 182, -49]
     assert [season["start"] for season in weather["seasons"]] == ["2021-05-31", "2022-05-31"]
+    study.upload_table(write(tmp_path / "animals.csv", "individual,deployed\n007,2022-01-01\n"))
+    assert [season["start"] for season in study.weather()["seasons"]] == ["2022-05-31"]

@@ -134,6 +134,18 @@ def test_the_network_of_a_flock_from_gps(lead):
     assert result.summary["null"] == "shifted" and "shifted in time" in result.notes
 
 
+def test_bats_that_only_circle_in_one_room_have_no_leader(lead):
+    result = lead(pl.read_csv(shared("data/video/stereo/truth_paths.csv")))
+    assert result["network"].is_empty() and "there is no clear evidence" in result.headline
+
+
+def test_oncoming_animals_are_no_pair(lead):
+    paths = flock([0, 3, 0], 400, turning=0.1)
+    paths = paths.with_columns(time_s=pl.when(path="C").then(79.8 - pl.col("time_s")).otherwise("time_s"))
+    result = lead(paths, alone="false", open_space="true")
+    assert sorted(result["ranks"]["path"]) == ["B", "D"] and "2 possible pairs left out, as they head" in result.notes
+
+
 def test_neighbours_on_their_nests_are_no_pairs(lead):
     birds = simulate_birds(3).filter(pl.col("individual").str.contains("10[1-6]"))
     east, north = np.random.default_rng(0).normal(0, 1e-4, (2, len(birds)))

@@ -9,6 +9,7 @@ import polars as pl
 from wingtrace.analysis import scoring_figures as figures
 from wingtrace.analysis.contract import Result
 from wingtrace.analysis.explorer import explorer, passing, routes_of
+from wingtrace.analysis.figures import count
 from wingtrace.arrays import Floats
 from wingtrace.errors import listed
 from wingtrace.mining import folds
@@ -79,7 +80,7 @@ def scored(validation: Validation, lesson: Lesson, names: list[str], label: str)
     )
 
 
-def with_places(result: Result, lesson: Lesson, names: list[str]) -> Result:
+def with_places(result: Result, lesson: Lesson, names: list[str], label: str) -> Result:
     places, clear = telling_places(lesson, names), pl.col("q_value") < 0.05
     percent = {name: (100 * pl.col(name)).round().cast(int) for name in ("share_of_class", "share_of_others")}
     marks = places.join(passing(lesson.visits), "key_point", "left", maintain_order="left").with_columns(
@@ -93,13 +94,26 @@ def with_places(result: Result, lesson: Lesson, names: list[str]) -> Result:
             percent["share_of_others"],
         ),
     )
+    through = marks["routes"].list.len().fill_null(0)
     telling, routes = marks.filter(clear), routes_of(lesson.units, pl.Series(names).gather(lesson.classes))
     return replace(
         result,
+        headline=f"{result.headline} {_where(telling, label)}",
         summary=result.summary | {"key_points": len(places), "telling_places": len(telling)},
-        tables=result.tables | {"places": places},
+        tables=result.tables | {"places": places.with_columns(tracks_through=through)},
         datasets={"telling places": Shapes.of_points(telling["favours"], telling)} if len(telling) else {},
         files=explorer(
             "key point", marks, routes, "Larger: more telling. Coloured by the class that favours it, if beyond chance"
         ),
+    )
+
+
+def _where(telling: pl.DataFrame, label: str) -> str:
+    if telling.is_empty():
+        return "No one place is favoured by a class beyond chance."
+    top = telling.row(0, named=True)
+    where = f"{abs(top['lat']):.2f}°{'NS'[top['lat'] < 0]} {abs(top['lon']):.2f}°{'EW'[top['lon'] < 0]}"
+    return (
+        f"Visits differ at {count(len(telling), 'place')}, most at {where}: by {top['share_of_class']:.0%} of those "
+        f"whose {label} is {top['favours']}, and {top['share_of_others']:.0%} of the others."
     )

@@ -71,7 +71,7 @@ def train(parameters: "ClassifyParameters", context: Context) -> Result:
     about = f"The model is `{options.method}`. {result.headline}"
     model = Model(ModelInfo(made_by="classify", about=about, settings=settings), classifier(options).fit(lesson))
     with suppress(NoPlaces):
-        result = with_places(result, lesson, names)
+        result = with_places(result, lesson, names, label)
     if parameters.predict or len(unknown):
         new = _other(parameters, context) if parameters.predict else everyone.part(unknown)
         if seen := sorted(set(new.names) & set(units.names)):

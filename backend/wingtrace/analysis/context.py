@@ -86,7 +86,7 @@ class Context:
         result = analysis.run(self.parameters, self)
         if analysis.after_edits != "holds":
             result = replace(result, datasets={k: self._based(v, analysis.name) for k, v in result.datasets.items()})
-        skipped = [f"It found nothing for {listed(names)}."] if (names := result.summary.get("skipped")) else []
+        skipped = [f"{result.why_skipped}: {listed(names)}."] if (names := result.summary.get("skipped")) else []
         notes = list(dict.fromkeys(self.notes + result.notes + skipped))
         edits = {f"edits_{name}": table for name, table in self.edits.tables().items() if len(table)}
         return replace(result, summary=result.summary | {"notes": notes}, tables=result.tables | edits, notes=notes)

@@ -119,8 +119,18 @@ class Result:
     plots: list[str] = field(default_factory=list)
     """New columns for the dashboard to show. The map colours by the first."""
     notes: list[str] = field(default_factory=list)
+    why_skipped: str = "It found nothing for these"
+    """Starts the note that names the individuals in the summary's `skipped`."""
 
 
+SECTIONS = {
+    1: "Get the tracks ready",
+    2: "Places and behaviour",
+    3: "Sexes, groups and routes",
+    4: "Forecasts",
+    5: "From video to 3D flights",
+    6: "Flights and leaders",
+}
 P = TypeVar("P", bound=Parameters)
 M = TypeVar("M", bound=BaseModel)
 
@@ -136,10 +146,14 @@ class Analysis(Generic[P]):
     """What each table holds."""
     run: "Callable[[P, Context], Result]"
     order: int
-    """Its place in the catalogue, which follows the order of a usual piece of work."""
+    """Its place in the catalogue, which follows the order of a usual piece of work. Each hundred is a section."""
     after_edits: Literal["holds", "renews", "expires"] = "expires"
     """Whether the tracks that it makes hold after a change of deployments or overruled fixes, are renewed by running
     it on them again, or must be made anew."""
+
+    @property
+    def section(self) -> str:
+        return SECTIONS.get(self.order // 100, "More")
 
 
 def validated(model: type[M], values: Mapping[str, Any], prefix: str = "") -> M:

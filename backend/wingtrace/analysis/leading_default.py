@@ -25,8 +25,8 @@ _NULLS = {
     "in time. A trail or an obstacle that both met would count as following.",
 }
 _UNTESTABLE = {
-    "few": "the paths are too short, or too few, to tell following from a shared route. Four pairs that take one "
-    "route are the least, or one pair and twenty lone animals; and a pair by itself needs a record of some minutes.",
+    "few": "the paths are too short, or too few share a route, to tell following from the route itself. It takes four "
+    "pairs on one route, or one pair and twenty lone animals, or a pair that makes dozens of turns together.",
     "short": "the paths do not turn, or are too short for this `window_s` or `estimator`.",
     "route": "the rear animals turn just where the front ones did, but so they would in a passage, and no others show "
     "what the place does. Add animals that took the same route, or set open_space=true if nothing shapes it.",
@@ -73,7 +73,7 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
     summary |= {"window_s": 2 * forward.reach * party.tick_s, "step_s": verdict.scales.steps[scale] * party.tick_s}
     names = [one.name for one in party.pairs]
     return Result(
-        headline=_headline(forward, backward, int(front.sum()), int(rear.sum())),
+        headline=_headline(verdict, forward, backward, int(front.sum()), int(rear.sum())),
         summary=summary | {"null": verdict.null, "estimator": verdict.estimator},
         tables={"pairs": pl.DataFrame(evidence)},
         figures=[
@@ -85,27 +85,32 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
     )
 
 
-def _headline(forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
+def _headline(verdict: Verdict, forward: Flow, backward: Flow, fronts: int, rears: int) -> str:
     def said(flow: Flow) -> str:
         bits, low, high = (round(one, 2 if abs(flow.effect[0]) >= 0.05 else 3) + 0.0 for one in flow.effect)
         return f"{bits:g} bits a step above chance (95% interval {low:g} to {high:g}, {figures.p_text(flow.p_value)})"
 
     tested = int(np.isfinite(forward.p).sum())
-    pairs = count(tested, "pair") + f" of {len(forward.p):,}" * (tested < len(forward.p))
+    pairs = f"In {count(tested, 'pair')}"
+    if tested < len(forward.p):
+        pairs = f"Of {len(forward.p):,} pairs, {tested:,} could be tested. In those"
     follow = "the {} animal follows the {} one" if tested == 1 else "the {} animals follow the {} ones"
     named = f" The front one leads in {fronts} and the rear one in {rears}." * bool(fronts + rears and tested > 1)
-    if 2 * (backward.p_value or 1) <= LEVEL and np.nansum(backward.z) > np.nansum(forward.z):
-        return f"In {pairs}, {follow.format('front', 'rear')}, against the usual order: {said(backward)}.{named}"
-    doubt = "there is no evidence that " * ((forward.p_value or 1) > LEVEL)
-    return f"In {pairs}, {doubt}{follow.format('rear', 'front')}: {said(forward)}.{named}"
+    is_reversed = 2 * (backward.p_value or 1) <= LEVEL and np.nansum(backward.z) > np.nansum(forward.z)
+    if is_reversed and not verdict.is_weak(backward):
+        return f"{pairs}, {follow.format('front', 'rear')}, against the usual order: {said(backward)}.{named}"
+    doubt = "there is no clear evidence that " * verdict.is_weak(forward)
+    if (forward.p_value or 1) > LEVEL:
+        doubt = "there is no evidence that "
+    return f"{pairs}, {doubt}{follow.format('rear', 'front')}: {said(forward)}.{named}"
 
 
 def _notes(verdict: Verdict, forward: Flow, names: list[str]) -> list[str]:
     notes = [_NULLS[verdict.null or "place"]]
     if untested := [name for name, p in zip(names, forward.p, strict=True) if np.isnan(p)]:
         notes.append(
-            f"Not tested, as too short or on no route that they share with each other and another pair: "
-            f"{listed(untested)}."
+            "Not tested from front to rear, as too short or on no route that they share with each other and another "
+            f"pair: {listed(untested)}."
         )
     if forward.at_once.mean() > 0.5:
         notes.append(

@@ -12,7 +12,7 @@ from wingtrace.vision.files.stereo_rigs import STEREO_FILE, stereo_yaml
 from wingtrace.vision.rig import RIG_FILE, Rig
 
 _MOST_POINTS = 4000
-_WIDTH = 640
+_WIDTH = 340
 
 
 def rig_files(rig: Rig) -> dict[str, bytes]:
@@ -60,7 +60,7 @@ def plan_figure(rig: Rig, points: pl.DataFrame) -> Figure:
     (west, south), (east, north) = (
         getattr(pl.concat([points["x", ahead], cameras["x", ahead]]), end)().row(0) for end in ("min", "max")
     )
-    unit = 1.15 * max((east - west) / _WIDTH, (north - south) / 420)
+    unit = 1.15 * max((east - west) / _WIDTH, (north - south) / 320)
     height = max(160, round(1.15 * (north - south) / unit))
 
     def axis(name: str, middle: float, pixels: int) -> dict[str, object]:
@@ -70,7 +70,8 @@ def plan_figure(rig: Rig, points: pl.DataFrame) -> Figure:
         )
 
     place = {"x": axis("x", (west + east) / 2, _WIDTH), "y": axis(ahead, (south + north) / 2, height)}
-    along = {"color": category("path", legend=None), "order": {"field": "time_s"}} if lines else {}
+    legend = {"orient": "bottom", "columns": 5} if lines and points["path"].n_unique() <= 10 else None
+    along = {"color": category("path", legend=legend), "order": {"field": "time_s"}} if lines else {}
     mark = {"type": "line", "tooltip": True} if lines else {"type": "circle", "size": 8}
     stands = {"data": {"values": cameras.to_dicts()}}
     layers = [

@@ -21,6 +21,7 @@ class AnalysisOut(BaseModel):
     name: str
     question: str
     description: str
+    section: str
     tables: dict[str, str]
     parameters: dict[str, Any]
     """A JSON schema, from which the browser builds its form."""
@@ -29,7 +30,9 @@ class AnalysisOut(BaseModel):
 @router.get("/analyses")
 def list_analyses(_: Caller) -> list[AnalysisOut]:
     return [
-        AnalysisOut.model_validate(vars(analysis) | {"parameters": analysis.parameters.model_json_schema()})
+        AnalysisOut.model_validate(
+            vars(analysis) | {"section": analysis.section, "parameters": analysis.parameters.model_json_schema()}
+        )
         for analysis in catalogue().values()
     ]
 

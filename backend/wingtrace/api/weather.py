@@ -8,6 +8,7 @@ from wingtrace.api.access import Viewer
 from wingtrace.api.downloads import stored_table
 from wingtrace.errors import InputError
 from wingtrace.process.weather import Weather, weather_requests
+from wingtrace.store.edits import current_edits, edited_folder
 from wingtrace.store.models import Dataset
 
 router = APIRouter(prefix="/studies/{study_id}", tags=["weather"])
@@ -18,8 +19,10 @@ def get_weather(access: Viewer) -> Weather:
     """ERDDAP links and an ERA5 request that cover the study's tracks. The server fetches none of them."""
     store = access.server.store
     tracks = select(Dataset.id).where(Dataset.study_id == access.study_id, Dataset.kind == "tracks", ~Dataset.draft)
+    edits = current_edits(store, access.study_id, labels=False)
     with store.read() as session:
-        paths = [stored_table(store.dataset_path(access.study_id, id), "fixes") for id in session.scalars(tracks)]
+        ids = session.scalars(tracks.where(Dataset.job_id.is_(None))).all() or session.scalars(tracks).all()
+    paths = [stored_table(edited_folder(store, access.study_id, id, edits), "fixes") for id in ids]
     if not paths:
         raise InputError("This study has no tracks to get the weather for. Add tracks first.")
     fixes = pl.concat(pl.scan_parquet(path, glob=False).select("time", "lon", "lat", "flag") for path in paths)

@@ -13,6 +13,7 @@ from wingtrace.errors import InputError, listed
 from wingtrace.interaction.records import Record, stretches
 from wingtrace.interaction.series import unit
 
+_ONCOMING = -0.5
 _FEWEST_GIVEN = 12
 """The frames that a pair needs even if it is given."""
 
@@ -47,6 +48,8 @@ class Pair:
     behind_m: float
     """The part of that along their way."""
     turns_back: bool
+    oncoming: bool
+    """Whether they mostly head opposite ways, so that neither is in front."""
 
     @property
     def delay(self) -> float:
@@ -171,6 +174,7 @@ def described(couple: Couple, number: int, motions: dict[Record, Floats], by_ent
         separation_m=float(np.linalg.norm(apart, axis=1).mean()),
         behind_m=order * ahead,
         turns_back=_turns_back(motions[front][front.seen, 1]),
+        oncoming=bool((unit(one[:, 1]) * unit(other[:, 1])).sum(axis=1).mean() < _ONCOMING),
     )
 
 

@@ -57,5 +57,10 @@ class Party:
         if not pairs:
             raise InputError("In each pair an animal never moves, so it cannot be said to lead or to follow.")
         removed |= {"have an animal that never moves": len(couples) - len(pairs)} if len(pairs) < len(couples) else {}
+        given = named or any(one.group for one in members)
+        if not (given or by_entry) and (oncoming := sum(pair.oncoming for pair in pairs)):
+            removed["head opposite ways"], pairs = oncoming, [pair for pair in pairs if not pair.oncoming]
+        if not pairs:
+            raise InputError("The animals that meet head opposite ways, so none follows. To test them, give `pairs`.")
         fixed, up = window_s is not None, up_of(list(members))
         return cls(pairs, spare, removed, motions, reach, fixed, recorded.tick_s, recorded.start_s, up)

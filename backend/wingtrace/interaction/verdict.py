@@ -47,7 +47,13 @@ class Verdict:
     def leaders(self) -> tuple[Bools, Bools]:
         """The pairs that the front one leads, and those that the rear one does."""
         assert self.forward and self.backward
-        return _leads(self.forward, self.backward), _leads(self.backward, self.forward)
+        ways = (self.forward, self.backward), (self.backward, self.forward)
+        front, rear = (_leads(flow, other) & (not self.is_weak(flow)) for flow, other in ways)
+        return front, rear
+
+    def is_weak(self, flow: Flow) -> bool:
+        """Shifts of one or two records are too alike to be trusted alone, above all if the animals circle."""
+        return self.null == "shifted" and int(np.isfinite(flow.p).sum()) < 3 and flow.effect[1] <= 0
 
 
 def judge(party: Party, settings: Settings, progress: Callable[[float], None] = lambda done: None) -> Verdict:

@@ -15,7 +15,7 @@ from wingtrace.arrays import Floats
 from wingtrace.environment.grid import Field, Grid
 from wingtrace.environment.sampling import STATUSES, Method, Sampler
 from wingtrace.environment.variables import Vector, find_vectors
-from wingtrace.errors import InputError
+from wingtrace.errors import InputError, listed
 from wingtrace.process.wind import wind_columns
 from wingtrace.trajectory.tracks import COLUMNS, with_new_columns
 
@@ -88,7 +88,8 @@ def annotate(
             for name, values in columns.items()
         ]
     )
-    notes += [f"The track's own column '{name}' now ends in _file." for name in fixes.columns if name in added.columns]
+    if taken := [name for name in fixes.columns if name in added.columns]:
+        notes.append(f"The tracks had columns of the new names, which now end in _file: {listed(taken)}.")
     return Annotation(with_new_columns(fixes, *added), fields, wind, notes)
 
 

@@ -9,6 +9,7 @@ from scipy import stats
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
+from wingtrace.process.wind import OF_TRAVEL, travelling_above
 from wingtrace.trajectory.paths import Paths, is_direction
 from wingtrace.trajectory.trips import TRIP, TRIP_MEASURES
 from wingtrace.trajectory.units import Units
@@ -33,6 +34,8 @@ def animal_values(paths: Units, groups: pl.Series, measures: list[str], median: 
         else:
             # A speed belongs to the step that arrives at its fix; anything else to the fix itself.
             weights = paths.step_s if measure in ("speed_ms", "airspeed_ms") else paths.weights
+            if measure in OF_TRAVEL:
+                weights = weights * (paths.numbers("speed_ms") > least_travel(paths))
             values = (
                 keys.with_columns(value=paths.numbers(measure), weight=weights).drop_nans().filter(pl.col("weight") > 0)
             )
@@ -43,6 +46,10 @@ def animal_values(paths: Units, groups: pl.Series, measures: list[str], median: 
     animal = paths.attribute(paths.animal_column or "individual").fill_null(paths.names)
     owners = pl.DataFrame({"individual": paths.names, "animal": animal})
     return pl.concat(parts).join(owners, "individual").sort("measure", "group", "individual")
+
+
+def least_travel(paths: Paths) -> float:
+    return travelling_above(paths.numbers("speed_ms"), paths.numbers("step_m"))
 
 
 def _trip_values(paths: Paths, keys: pl.DataFrame, measure: str) -> pl.DataFrame:

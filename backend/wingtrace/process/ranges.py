@@ -144,7 +144,7 @@ class SpaceUse:
         """Each group's share of its time in each km², without what lies outside this contour."""
         area, layers = self.lattice.cell**2 / 1e6, {}
         for group, values in self.pooled.items():
-            layers[f"Use by {group}"] = np.where(
+            layers[f"Use of space: {group}"] = np.where(
                 values >= (_levels(values, [percent])[0] if percent < 100 else 0), values / area, np.nan
             )
         return Surfaces(self.plane, self.lattice, layers, "1/km²")

@@ -99,7 +99,10 @@ def _name(sources: list[Source]) -> str:
         return sources[0].stem
     names = [PurePosixPath(source.name).name for source in sources]
     shared = re.sub(r"[\W\d_]+$", "", os.path.commonprefix(names))  # noqa: RUF071 (letters are meant)
-    return f"{shared} ({len(names)} files)" if len(shared) > 2 else f"{len(names)} files"
+    if len(shared) > 2:
+        return f"{shared} ({len(names)} files)"
+    first, second, *_ = sorted(source.stem[:60] for source in sources)
+    return f"{first} and {second if len(names) == 2 else f'{len(names) - 1} more'}"
 
 
 def _problem(error: InputError) -> Problem:

@@ -1,6 +1,7 @@
 """Each animal's central place: as given, from its nest or colony columns, or found from the track."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,10 @@ _COLONY_RADII = 5
 _SURE_VISITS = 5
 _NEVER_NEAR = 50
 _SHORTEST_VISIT = 20 * MINUTE
+
+
+class NeverHome(InputError):
+    """An animal keeps far from the home that it is given."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,12 @@ def place_columns(names: list[str], place: str) -> list[str]:
     return found if all(found) else []
 
 
-def find_homes(paths: Paths, radius_m: float, colony: tuple[float, float] | None = None) -> Homes:
+def find_homes(
+    paths: Paths, radius_m: float, colony: tuple[float, float] | None = None, places: Sequence[str] = ("nest", "colony")
+) -> Homes:
     lon, lat = (np.full(len(paths.time), part) for part in colony or (np.nan, np.nan))
     source = np.zeros(len(paths.time), np.uint8)
-    for number, place in enumerate(("nest", "colony"), 1):
+    for number, place in enumerate(places, 1):
         if (names := place_columns(paths.table.columns, place)) and all(
             paths.table[n].dtype.is_numeric() for n in names
         ):
@@ -72,10 +79,10 @@ def find_homes(paths: Paths, radius_m: float, colony: tuple[float, float] | None
     misplaced = ~unknown[changes] & (nearest > np.maximum(_NEVER_NEAR * radius_m, farthest - nearest))
     if misplaced.any():
         row = int(misplaced.argmax())
-        raise InputError(
+        raise NeverHome(
             f"'{table['individual'][row]}' never comes within {nearest[row] / 1000:,.0f} km of its home "
             f"({table['source'][row]}: longitude {lon[changes[row]]:g}, latitude {lat[changes[row]]:g}). Check that "
-            f"position, or leave the animal out."
+            f"position, or leave the animal out. A piece of one trip needs no splitting."
         )
     return Homes(lon, lat, distance, ~unknown, pl.DataFrame(table).unique(maintain_order=True), apart)
 

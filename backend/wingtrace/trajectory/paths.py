@@ -109,7 +109,8 @@ class Paths:
 def column(table: pl.DataFrame, name: str) -> pl.Series:
     alike = [name] if name in table.columns else [one for one in table.columns if one.casefold() == name.casefold()]
     if len(alike) != 1:
-        raise InputError(f"There is no column '{name}'. Choose from: {', '.join(table.columns)}.")
+        remedy = f"Add a table of animals that has their {name}, or choose" if is_sex(name) else "Choose"
+        raise InputError(f"There is no column '{name}'. {remedy} from: {', '.join(table.columns)}.")
     return table[alike[0]]
 
 

@@ -13,6 +13,7 @@ from wingtrace.tables.names import find_column, names_a_position
 from wingtrace.tables.sources import Source, local_sources, unpack
 from wingtrace.tables.table import NotATable, TextTable, check_size
 from wingtrace.tables.workbook import read_tables
+from wingtrace.tables.zones import stated_zone
 from wingtrace.trajectory import movebank
 from wingtrace.trajectory.individuals import IMPOSSIBLE_MS
 from wingtrace.trajectory.options import TrackOptions
@@ -33,13 +34,13 @@ def read_sources(
 ) -> Tracks:
     parts = _read_files(sources, options, progress)
     if not parts.tracks:
-        raise InputError(f"None of the files holds a track. {' '.join(parts.left_out[:3])}")
+        raise InputError(f"None of the files holds a track. {' '.join(parts.notes[:3])}")
     rejected = pl.concat(part.rejected for part in parts.tracks)
     readings = [reading for part in parts.tracks for reading in part.readings]
     _check_date_orders(readings)
     for later in readings[1:]:
         later.first_rows = []
-    notes = _gather_notes(parts.tracks) + parts.left_out
+    notes = _gather_notes(parts.tracks) + parts.notes
     fixes = pl.concat((part.fixes for part in parts.tracks), how="diagonal_relaxed")
     del parts
     if fixes.is_empty():
@@ -56,7 +57,7 @@ def read_sources(
 class _Parts:
     def __init__(self) -> None:
         self.tracks: list[Tracks] = []
-        self.left_out: list[str] = []
+        self.notes: list[str] = []
 
 
 def _read_files(sources: Sequence[Source], options: TrackOptions, progress: Callable[[float], None]) -> _Parts:
@@ -65,6 +66,9 @@ def _read_files(sources: Sequence[Source], options: TrackOptions, progress: Call
     named = named_columns(options)
     unmatched = dict(named)
     stems = Counter(source.stem for source in sources)
+    in_utc = [source for source in sources if options.timezone and stated_zone(source.stem) == 0]
+    in_utc *= len(in_utc) < len(sources)  # or the option would have been given for nothing
+    parts.notes += [f"{one.name} was read as UTC, as its name says, unless it states a zone." for one in in_utc[:5]]
     rows = 0
     for index, source in enumerate(sources):
         progress(index / len(sources))
@@ -75,16 +79,17 @@ def _read_files(sources: Sequence[Source], options: TrackOptions, progress: Call
                     if source.bundled and not ({"lon", "lat"} & found or names_a_position(table.cells.columns)):
                         raise NotATable("it has no columns for longitude and latitude.")
                     if len(sources) > 1 and table.cells.is_empty():
-                        parts.left_out.append(f"{origin.file} was left out: it has no rows.")
+                        parts.notes.append(f"{origin.file} was left out: it has no rows.")
                         continue
                     absent = dict.fromkeys(named.keys() - found) if len(sources) > 1 else {}
+                    own = absent | ({"timezone": "UTC"} if source in in_utc else {})
                     check_size(rows := rows + len(table.cells), 0)
-                    parts.tracks.append(read_rows(table, origin, options.model_copy(update=absent)))
+                    parts.tracks.append(read_rows(table, origin, options.model_copy(update=own)))
                     unmatched = {option: name for option, name in unmatched.items() if option not in found}
             except NotATable as error:
                 if not source.bundled:
                     raise
-                parts.left_out.append(f"{source.name} was left out: {error.message.split('. ')[0].rstrip('.')}.")
+                parts.notes.append(f"{source.name} was left out: {error.message.split('. ')[0].rstrip('.')}.")
     for option, name in unmatched.items():
         raise InputError(f"None of the files has a column '{name}'. Check the option '{option}'.")
     return parts

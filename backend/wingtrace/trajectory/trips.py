@@ -7,7 +7,7 @@ import polars as pl
 
 from wingtrace.arrays import HOUR, Bools
 from wingtrace.trajectory.cleaning import is_argos
-from wingtrace.trajectory.homes import Homes, find_homes
+from wingtrace.trajectory.homes import Homes, NeverHome, find_homes
 from wingtrace.trajectory.kinematics import geodesics
 from wingtrace.trajectory.paths import Paths, times
 
@@ -87,7 +87,10 @@ def away_from_home(paths: Paths) -> Bools:
     if TRIP in paths.table.columns and "colony_km" in paths.table.columns:
         return paths.table[TRIP].is_not_null().to_numpy()
     inner = 1000 * default_radii_km(is_argos(paths.table))[0]
-    homes = find_homes(paths, inner)
+    try:
+        homes = find_homes(paths, inner)
+    except NeverHome:  # a piece of a trip, or a mistyped home
+        homes = find_homes(paths, inner, places=())
     at_home = homes.distance <= inner
     share = np.bincount(paths.animal, paths.weights * at_home) / np.maximum(np.bincount(paths.animal, paths.weights), 1)
     reach = np.maximum.reduceat(homes.distance, paths.offsets[:-1])

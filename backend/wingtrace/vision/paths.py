@@ -19,6 +19,9 @@ class PathsInfo(BaseModel):
     end_s: float | None
     columns: list[str]
     up: Up = "z"
+    span_m: float | None = None
+    speed_ms: float | None = None
+    """The median. With the span, it shows a wrong unit."""
     notes: list[str]
 
 
@@ -35,6 +38,12 @@ class FlightPaths:
         folder.mkdir()
         self.table.write_parquet(folder / "paths.parquet")
         start, end = self.table.select(pl.min("time_s"), end=pl.max("time_s")).row(0)
+        axes = [pl.col(axis) for axis in "xyz" if axis in self.table.columns]
+        speed = pl.sum_horizontal(axis.diff() ** 2 for axis in axes).sqrt() / pl.col("time_s").diff()
+        span, usual = self.table.select(
+            span=pl.max_horizontal(axis.max() - axis.min() for axis in axes),
+            speed=speed.filter(pl.col("path") == pl.col("path").shift(), speed.is_finite()).median(),
+        ).row(0)
         return PathsInfo(
             paths=self.table["path"].n_unique(),
             points=len(self.table),
@@ -43,6 +52,8 @@ class FlightPaths:
             end_s=end,
             columns=self.table.columns,
             up=self.up,
+            span_m=span,
+            speed_ms=usual,
             notes=self.notes,
         )
 

@@ -85,8 +85,9 @@ export const getJob = (study_id: string, job_id: string, wait_s = 0) =>
 export function useJob(study: string, id: string) {
   const query = useQuery({
     queryKey: ["study", study, "job", id],
-    queryFn: () => getJob(study, id),
-    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? 300 : false),
+    // The server answers as soon as the job ends.
+    queryFn: ({ queryKey }) => getJob(study, id, queryClient.getQueryData(queryKey) ? 0.5 : 0),
+    refetchInterval: ({ state }) => (state.data && isActive(state.data) ? (state.error ? 1000 : 10) : false),
   });
   const done = query.data?.state === "done";
   useEffect(() => void (done && refreshDatasets(study)), [study, done]);

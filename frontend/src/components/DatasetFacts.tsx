@@ -5,6 +5,7 @@ import { datasetPath } from "../api/client";
 import type { Dataset, GridInfo, TracksInfo } from "../api/types";
 import { count, formatNumber, formatPeriod, formatPosition, formatTime } from "../lib/format";
 import type { Bounds } from "../lib/geo";
+import { Prose } from "./Prose";
 import { PagedTable, RowsTable } from "./RowsTable";
 import { VideoFacts } from "./VideoFacts";
 
@@ -21,7 +22,11 @@ export function DatasetFacts({ study, dataset }: { study: string; dataset: Datas
           {count(dataset.shapes.shapes, "shape")}: {dataset.shapes.names.join(", ")}
         </Text>
       )}
-      {dataset.model && <Text size="sm">{dataset.model.about}</Text>}
+      {dataset.model && (
+        <Text size="sm">
+          <Prose text={dataset.model.about} />
+        </Text>
+      )}
       <VideoFacts dataset={dataset} />
       <Notes notes={dataset[dataset.kind]!.notes ?? []} />
     </Stack>
@@ -32,7 +37,9 @@ export function Notes({ notes }: { notes: string[] }) {
   return (
     <List size="sm" className="notes" hidden={!notes.length}>
       {notes.map((note) => (
-        <List.Item key={note}>{note}</List.Item>
+        <List.Item key={note}>
+          <Prose text={note} />
+        </List.Item>
       ))}
     </List>
   );
@@ -50,8 +57,8 @@ function Extent({ period, bounds }: { period: string; bounds: Bounds | null }) {
 
 const tally = (counts: Record<string, number>) =>
   Object.entries(counts)
-    .map(([reason, rows]) => `${reason.split(":")[0]} (${rows.toLocaleString("en")})`)
-    .join(", ");
+    .map(([reason, rows]) => `${reason} (${rows.toLocaleString("en")})`)
+    .join("; ");
 
 function TrackFacts({ info, path }: { info: TracksInfo; path: string }) {
   const [open, { toggle }] = useDisclosure();
@@ -87,7 +94,8 @@ function GridFacts({ info }: { info: GridInfo }) {
       {info.fields.map(({ variable, low, high }, n) => (
         <Text size="sm" key={n}>
           <b>{variable.name}</b>
-          {variable.long_name && `, ${variable.long_name}`}: {formatNumber(low)} to {formatNumber(high)}
+          {variable.long_name && `, ${variable.long_name}`}: 98% of values from {formatNumber(low)} to{" "}
+          {formatNumber(high)}
           {variable.units && variable.units !== "1" && ` (${variable.units})`}
           {variable.level && `, at ${variable.level}`}
         </Text>

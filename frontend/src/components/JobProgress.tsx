@@ -19,9 +19,9 @@ export function JobProgress({ study, job, asOf }: { study: string; job: Job; asO
     <Group wrap="nowrap" align="end">
       <div style={{ flex: 1 }}>
         <Text size="sm" mb={4}>
-          {job.state === "queued" ? `${job.name}: waiting for a worker` : `${job.message || job.name}${left}`}
+          {job.state === "queued" ? "Waiting for a worker" : `${job.message || "Working"}${left}`}
         </Text>
-        <Progress value={Math.max(3, 100 * job.progress)} animated aria-label="Progress" />
+        <Progress value={Math.max(3, 100 * job.progress)} aria-label="Progress" />
       </div>
       {canEdit && (
         <Button size="xs" variant="default" onClick={() => cancel.mutate()}>

@@ -84,8 +84,11 @@ function factsOf({ recording, photos, lenses, distances, points, rig, paths }: D
   if (paths) {
     const [start, end] = [paths.start_s, paths.end_s].map((time) => formatNumber(time ?? 0, 4));
     const period = paths.points ? `, from ${start} to ${end} s` : "";
+    const { span_m, speed_ms } = paths;
+    const scale =
+      span_m && speed_ms ? ` They span ${formatNumber(span_m, 2)} m, at a usual ${formatNumber(speed_ms, 2)} m/s.` : "";
     return {
-      text: `${count(paths.paths, "path")} in ${paths.dimensions}D, with ${count(paths.points, "point")}${period}.`,
+      text: `${count(paths.paths, "path")} in ${paths.dimensions}D, with ${count(paths.points, "point")}${period}.${scale}`,
     };
   }
 }

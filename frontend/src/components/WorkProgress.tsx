@@ -6,7 +6,7 @@ export function WorkProgress({ work }: { work: Work }) {
   return (
     <div style={{ flex: 1 }} role="status">
       <Text size="sm">{work.label}</Text>
-      <Progress value={Math.max(3, 100 * work.share)} animated aria-label="Progress" />
+      <Progress value={Math.max(3, 100 * work.share)} aria-label="Progress" />
     </div>
   );
 }

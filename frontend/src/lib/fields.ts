@@ -23,6 +23,10 @@ export interface Field {
   required: boolean;
 }
 
+/** A title that the server made from the name has a capital for each word. */
+const inSentenceCase = (name: string, title: string) =>
+  title.toLowerCase() === name.replaceAll("_", " ") ? title[0] + title.slice(1).toLowerCase() : title;
+
 export function fieldsOf({ parameters }: Analysis): Field[] {
   const { properties, required = [] } = parameters as {
     properties: Record<string, Field & { anyOf?: Field[] }>;
@@ -32,6 +36,7 @@ export function fieldsOf({ parameters }: Analysis): Field[] {
     ...schema.anyOf?.[0],
     ...schema,
     name,
+    title: inSentenceCase(name, schema.title),
     required: required.includes(name),
   }));
 }

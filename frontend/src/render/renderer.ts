@@ -48,7 +48,7 @@ export class Renderer {
   draw(scene: Scene, view: Viewport, clock: Clock, elapsedMs: number): boolean {
     const ready = this.load(scene, view, clock);
     const sets = this.drawables(scene);
-    if (this.stale.routes && scene.routes) drawRoutes(surface(this.routes, view), view, sets);
+    if (this.stale.routes && scene.routes) drawRoutes(surface(this.routes, view), view, sets, hasColours(scene));
     if (this.stale.still) this.drawStill(scene, view);
     const drifting = scene.overlays.filter((spec) => spec.flow?.draw === "particles");
     if (this.stale.moving || drifting.length) {

@@ -27,7 +27,8 @@ const TAIL_STEPS = 30;
 
 /** The same in every view. Paths with consecutive numbers differ. */
 export function pathColour(path: string): string {
-  const hash = [...path].reduce((sum, letter) => (sum * 10 + letter.charCodeAt(0)) % 1e9, 0);
+  const letters = [...path.replace(/\d/g, "")].reduce((sum, letter) => sum + letter.charCodeAt(0), 0);
+  const hash = letters + Number(path.replace(/\D/g, "").slice(-9));
   return CATEGORY_COLOURS[hash % CATEGORY_COLOURS.length];
 }
 
@@ -107,11 +108,13 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
     context.fillStyle = ink;
     const cramped = at[0] + 7 + context.measureText(name).width > context.canvas.clientWidth;
     context.textAlign = cramped ? "right" : "left";
-    const taken = named.some(
-      ([x, y]) => Math.abs(x - at[0]) < context.measureText(name).width && Math.abs(y - at[1]) < 12,
-    );
-    context.fillText(name, at[0] + (cramped ? 0 : 7), at[1] + (taken ? 18 : -8));
-    if (radius && !taken) named.push(at);
+    const width = context.measureText(name).width;
+    const isFree = (y: number) =>
+      !named.some((other) => Math.abs(other[0] - at[0]) < width && Math.abs(other[1] - y) < 12);
+    const y = [at[1] - 8, at[1] + 18].find(isFree);
+    if (y === undefined) return;
+    context.fillText(name, at[0] + (cramped ? 0 : 7), y);
+    if (radius) named.push([at[0], y]);
   }
 
   const plumb = (point: Point, colour: string) => stroke([point, [point[0], point[1], low[2]]], colour, 0.35);

@@ -47,10 +47,12 @@ export function plainOverlay(study: string, dataset: string, layer: Layer): Over
   };
 }
 
-/** A few names get a colour each, and many share one. A group's contours ("female 50%", "female 95%") count as one. */
+/** A few names get a colour each, and many share one. Among groups, one's contours ("female 50%", "female 95%") count as one. */
 export function plainShapes({ name: title }: Dataset, features: ShapeSpec["features"], firstColour = 0): ShapeSpec {
-  const family = (name: string) => name.replace(/ [\d.]+%$/, "");
-  const all = [...new Set(features.map(({ properties }) => family(properties.name)))].sort();
+  const given = [...new Set(features.map(({ properties }) => properties.name))].sort();
+  const group = (name: string) => name.replace(/ [\d.]+%$/, "");
+  const family = new Set(given.map(group)).size > 1 ? group : String;
+  const all = [...new Set(given.map(family))];
   const names = all.length > 1 && all.length <= 8 ? all : [];
   const index = (name: string) => (names.length ? names.indexOf(family(name)) : firstColour + 3);
   return { title, features, names, colourOf: (name) => CATEGORY_COLOURS[index(name) % CATEGORY_COLOURS.length] };

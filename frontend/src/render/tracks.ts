@@ -70,7 +70,7 @@ class Pen {
 }
 
 /** The whole of every track, faintly. */
-export function drawRoutes(context: CanvasRenderingContext2D, view: Viewport, sets: Drawable[]) {
+export function drawRoutes(context: CanvasRenderingContext2D, view: Viewport, sets: Drawable[], overColours: boolean) {
   const pen = new Pen();
   for (const { spec, fixes, colours } of sets) {
     for (const run of fixes.runs.filter((run) => !spec.animals[run.animal].hidden)) {
@@ -88,9 +88,9 @@ export function drawRoutes(context: CanvasRenderingContext2D, view: Viewport, se
     }
   }
   // A dark edge lets the colours show on a pale sea and on any layer alike.
-  const alpha = sets.some(({ fixes }) => fixes.runs.length > 5) ? 0.5 : 0.9;
+  const alpha = !overColours && sets.some(({ fixes }) => fixes.runs.length > 5) ? 0.5 : 0.9;
   context.translate(0.7, 0.7);
-  pen.stroke(context, alpha * 0.4, 1, "#0b1320");
+  pen.stroke(context, alpha * (overColours ? 0.7 : 0.4), 1, "#0b1320");
   context.translate(-0.7, -0.7);
   pen.stroke(context, alpha, 1);
 }

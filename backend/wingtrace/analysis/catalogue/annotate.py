@@ -7,6 +7,8 @@ from wingtrace.analysis.contract import Analysis, GridInputs, Result, TrackParam
 from wingtrace.fields import EXPERT
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from wingtrace.analysis.context import Context
     from wingtrace.process.annotate import Annotation
 
@@ -25,32 +27,39 @@ class AnnotateParameters(TrackParameters):
 def run(parameters: AnnotateParameters, context: "Context") -> Result:
     from wingtrace.analysis.figures import count, histogram
     from wingtrace.process.annotate import annotate
+    from wingtrace.process.wind import OF_TRAVEL, travelling_above
     from wingtrace.trajectory.tracks import IN_USE
 
     tracks, grids = context.selected(parameters), context.grids(parameters.grids)
     annotation = annotate(tracks.fixes, grids, parameters.method, context.progress)
-    fixes = annotation.fixes
-    variables = {name: _coverage(annotation, name) for name in annotation.fields}
-    covered = len(fixes.lazy().select(fixes[name] for name in variables).drop_nulls().collect())
-    headline = f"{covered:,} of {count(len(fixes), 'fix', 'fixes')} got a value for every variable"
-    for reason, words in (("outside_area", "outside a grid's area"), ("outside_time", "outside a grid's time")):
-        if most := max(coverage[reason] for coverage in variables.values()):
-            headline += f"; {most:,} {words}"
-
+    fixes, names = annotation.fixes, list(annotation.fields)
+    variables = {name: _coverage(annotation, name) for name in names}
+    covered = len(fixes.lazy().select(fixes[name] for name in names).drop_nulls().collect())
     used = fixes.filter(IN_USE)
-    figures = histogram(used["wind_support_ms"], "Wind support", "Tailwind component (m/s)") if annotation.wind else []
-    for name in [name for name in variables if name not in (annotation.wind or ())][:_VARIABLES_DRAWN]:
+    headline, figures, travel = _covering(used, names, len(used) < len(fixes)), [], {}
+    if annotation.wind and len(wind := used["wind_speed_ms"].drop_nulls().to_numpy()):
+        headline += f" The wind at the fixes averaged {wind.mean():.1f} m/s, and reached {wind.max():.1f}."
+        least = travelling_above(used["speed_ms"].to_numpy(), used["step_m"].to_numpy())
+        if len(steps := used.select(OF_TRAVEL).filter(used["speed_ms"] > least).drop_nulls()):
+            travel = {"above_ms": least, "steps": len(steps)} | steps.mean().row(0, named=True)
+            headline += (
+                f" In the {count(len(steps), 'step')} faster than {least:g} m/s, wind support averaged "
+                f"{travel['wind_support_ms']:.1f} m/s and airspeed {travel['airspeed_ms']:.1f}."
+            )
+            figures = histogram(
+                steps["wind_support_ms"], "Wind support on the move", "Tailwind component (m/s)", "Steps"
+            )
+    for name in [name for name in names if name not in (annotation.wind or ())][:_VARIABLES_DRAWN]:
         variable = annotation.fields[name].variable
         figures += histogram(used[name], variable.long_name or name, f"{name} ({variable.units})".removesuffix(" ()"))
-    if annotation.wind and len(wind := used["wind_speed_ms"].drop_nulls().to_numpy()):
-        headline += f". The wind at the fixes averaged {wind.mean():.1f} m/s, and reached {wind.max():.1f}"
     return Result(
-        headline=f"{headline}.",
+        headline=headline,
         summary={
             "fixes": len(fixes),
             "covered": covered,
             "rejected": len(tracks.rejected),
             "wind": annotation.wind,
+            "travelling": travel,
             "variables": variables,
         },
         tables={"fixes": fixes, "rejected": tracks.rejected},
@@ -58,6 +67,17 @@ def run(parameters: AnnotateParameters, context: "Context") -> Result:
         datasets={"annotated": replace(tracks, fixes=fixes)},
         notes=annotation.notes,
     )
+
+
+def _covering(used: "pl.DataFrame", names: list[str], some_flagged: bool) -> str:
+    from wingtrace.analysis.figures import count
+
+    total = count(len(used), "fix", "fixes") + " in use" * some_flagged
+    text = f"{len(used[names].drop_nulls()):,} of {total} got a value for every variable"
+    for edge in ("area", "time"):
+        if most := max((used[f"{name}_status"] == f"outside {edge}").sum() for name in names):
+            text += f"; {most:,} outside a grid's {edge}"
+    return f"{text}."
 
 
 def _coverage(annotation: "Annotation", name: str) -> dict[str, Any]:
@@ -82,9 +102,9 @@ ANALYSIS = Analysis(
         "speeds in m/s. NAME_status is empty, or says why the value is partial or absent. With wind: wind_east_ms, "
         "wind_north_ms, wind_speed_ms, wind_from_deg, wind_support_ms (positive for a tailwind), crosswind_ms "
         "(positive towards the animal's right) and airspeed_ms. The last three take the wind at the fix and the step "
-        "that arrives there.",
+        "that arrives there, so at rest they follow the scatter of the fixes.",
         "rejected": "The rows of the track files that are not fixes, as in `fixes`.",
     },
     run=run,
-    order=40,
+    order=140,
 )

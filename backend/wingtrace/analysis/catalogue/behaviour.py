@@ -104,5 +104,5 @@ ANALYSIS = Analysis(
         "confusion": "actual, predicted, minutes.",
     },
     run=run,
-    order=86,
+    order=260,
 )

@@ -110,5 +110,5 @@ ANALYSIS = Analysis(
         "views": "camera, photo, error_px, and left_out (why, if it was).",
     },
     run=run,
-    order=220,
+    order=530,
 )

@@ -83,5 +83,5 @@ ANALYSIS = Analysis(
         "sightings": "Each 2D point, whether it was kept, its error_px, and its x, y and z.",
     },
     run=run,
-    order=210,
+    order=540,
 )

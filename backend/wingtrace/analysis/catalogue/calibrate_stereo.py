@@ -63,5 +63,5 @@ ANALYSIS = Analysis(
         "views": "left and right (the photos or frames that were fitted) and error_px.",
     },
     run=run,
-    order=222,
+    order=550,
 )

@@ -61,11 +61,12 @@ ANALYSIS = Analysis(
         "confusion": "actual, predicted and tracks, the mean over the repeats.",
         "held_out": "individual, repeat, fold, actual, predicted, and the probability of that and of each class.",
         "places": "Each key point's mutual information with the class, the class that it favours, the share of that "
-        "class's animals and of the others that visit it, and q_value, the false discovery rate.",
+        "class's animals and of the others that visit it, and q_value, the false discovery rate. `individuals` "
+        "stopped there, and `tracks_through` counts those that only pass too.",
         "selection": "The held-out accuracy of a logistic regression on the most telling percent of the key points.",
         "predictions": "individual, predicted, and the probability of that and of each class. A track with a caution "
         "is unlike those that it learned from, and gets the classes' shares.",
     },
     run=run,
-    order=85,
+    order=320,
 )

@@ -68,5 +68,5 @@ ANALYSIS = Analysis(
     },
     run=run,
     after_edits="holds",
-    order=20,
+    order=120,
 )

@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Result
-from wingtrace.analysis.place_parameters import UnitParameters
+from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
 from wingtrace.fields import EXPERT, GROUP_COLUMN, NUMBER_COLUMN
+from wingtrace.mining.options import UNLABELLED
 
 if TYPE_CHECKING:
     from wingtrace.analysis.context import Context
@@ -22,11 +23,15 @@ class CompareParameters(UnitParameters):
     statistic: Literal["mean", "median"] = Field(
         "mean", description="How an animal's values become one.", json_schema_extra=EXPERT
     )
+    unlabelled: Unlabelled = UNLABELLED
 
 
 def run(parameters: CompareParameters, context: "Context") -> Result:
     from wingtrace.analysis.figures import category, figure, group_colour, number, rounded
-    from wingtrace.process.comparison import animal_values, compare
+    from wingtrace.errors import listed
+    from wingtrace.mining.labels import without
+    from wingtrace.process.comparison import animal_values, compare, least_travel
+    from wingtrace.process.wind import OF_TRAVEL
     from wingtrace.trajectory.paths import groups
     from wingtrace.trajectory.trips import TRIP_MEASURES
 
@@ -36,7 +41,8 @@ def run(parameters: CompareParameters, context: "Context") -> Result:
         "speed_ms",
         *(name for name in TRIP_MEASURES if name in paths.table.columns),
     ]
-    values = animal_values(paths, groups(paths.table, parameters.by), measures, parameters.statistic == "median")
+    group = without(groups(paths.table, parameters.by), parameters.unlabelled, parameters.by)
+    values = animal_values(paths, group, measures, parameters.statistic == "median")
     tests = compare(values)
     best = tests.sort("t_p", nulls_last=True).row(0, named=True)
     clear = int((tests["t_p_holm"] < 0.05).sum())
@@ -51,9 +57,14 @@ def run(parameters: CompareParameters, context: "Context") -> Result:
         f"{best['measure']} is {rounded(best['mean_a'])} for {best['group_a']} and {rounded(best['mean_b'])} for "
         f"{best['group_b']}"
     )
-    evidence = "" if best["t_p"] is None else f" (Hedges' g {best['hedges_g']:.2f}, p = {best['t_p_holm']:.2g})"
+    corrected = f" after Holm's correction for {len(tests)} tests" * (len(tests) > 1)
+    evidence = (
+        "" if best["t_p"] is None else f" (Hedges' g {best['hedges_g']:.2f}, p = {best['t_p_holm']:.2g}{corrected})"
+    )
     notes = ["The tests take each animal's mean, as its tracks are not independent."] * bool(paths.animal_column)
     notes += ["Some animals are in both groups, so the t-test pairs them."] * bool(tests["n_both"].sum())
+    if of_travel := [name for name in measures if name in OF_TRAVEL]:
+        notes.append(f"Only steps faster than {least_travel(paths):g} m/s count for {listed(of_travel)}.")
     dots = {"type": "circle", "size": 45, "opacity": 0.7, "tooltip": {"content": "data"}}
     return Result(
         headline=f"{verdict}: {detail}{evidence}.",
@@ -76,6 +87,7 @@ def run(parameters: CompareParameters, context: "Context") -> Result:
             for (measure,), part in values.group_by("measure", maintain_order=True)
         ],
         notes=notes,
+        why_skipped=f"These have no {parameters.by}, or no values to compare",
     )
 
 
@@ -92,5 +104,5 @@ ANALYSIS = Analysis(
         "values": "individual, group, measure, value and animal.",
     },
     run=run,
-    order=80,
+    order=310,
 )

@@ -54,5 +54,5 @@ ANALYSIS = Analysis(
     tables={"fixes": "The fixes, with daylight and sun_elevation_deg.", "hours": "individual, daylight, hours."},
     run=run,
     after_edits="holds",
-    order=45,
+    order=150,
 )

@@ -41,5 +41,5 @@ ANALYSIS = Analysis(
         "words' frequencies. Losses compare only within one window.",
     },
     run=run,
-    order=84,
+    order=360,
 )

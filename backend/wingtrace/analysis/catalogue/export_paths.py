@@ -54,5 +54,5 @@ ANALYSIS = Analysis(
     parameters=ExportParameters,
     tables={"points": "point (its name in the files) and path."},
     run=run,
-    order=240,
+    order=630,
 )

@@ -56,5 +56,5 @@ ANALYSIS = Analysis(
     },
     run=run,
     after_edits="holds",
-    order=10,
+    order=110,
 )

@@ -114,5 +114,5 @@ ANALYSIS = Analysis(
         "doubts": "The moments to review, the least certain first.",
     },
     run=run,
-    order=200,
+    order=510,
 )

@@ -57,5 +57,5 @@ ANALYSIS = Analysis(
         "z.",
     },
     run=run,
-    order=88,
+    order=420,
 )

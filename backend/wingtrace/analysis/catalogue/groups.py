@@ -99,5 +99,5 @@ ANALYSIS = Analysis(
         "encounters": "individual_a, individual_b, start, end, minutes, closest_m, and the lon and lat of that moment.",
     },
     run=run,
-    order=70,
+    order=330,
 )

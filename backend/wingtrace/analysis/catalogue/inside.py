@@ -49,5 +49,5 @@ ANALYSIS = Analysis(
     parameters=InsideParameters,
     tables={"inside": "individual, shape, hours, share (of the animal's tracked time, without gaps) and fixes."},
     run=run,
-    order=65,
+    order=230,
 )

@@ -72,5 +72,5 @@ ANALYSIS = Analysis(
         "vectors": "individual, term (a word or a run of them) and value; zeros are left out.",
     },
     run=run,
-    order=82,
+    order=340,
 )

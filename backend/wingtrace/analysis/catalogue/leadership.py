@@ -113,5 +113,5 @@ ANALYSIS = Analysis(
         "maps": "For 'orange': te_bits by pair, direction, bins, rate_hz and shift.",
     },
     run=run,
-    order=240,
+    order=610,
 )

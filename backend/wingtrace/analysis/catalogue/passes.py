@@ -126,5 +126,5 @@ ANALYSIS = Analysis(
         "in_gaps": "path, time_s, direction and gap_s of each change of side that was not seen.",
     },
     run=run,
-    order=230,
+    order=620,
 )

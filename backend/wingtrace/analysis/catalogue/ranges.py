@@ -105,6 +105,7 @@ def run(parameters: RangesParameters, context: "Context") -> Result:
         ],
         datasets={"ranges": Shapes(outlines), "use of space": use.surfaces(99)},
         files={"utilisation.tif": use.surfaces(100).geotiff()},
+        why_skipped="These have too few fixes that count, or no group",
     )
 
 
@@ -124,5 +125,5 @@ ANALYSIS = Analysis(
         "percentiles, and others_inside, the share of the other animals' time that it holds.",
     },
     run=run,
-    order=60,
+    order=210,
 )

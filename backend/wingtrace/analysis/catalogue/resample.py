@@ -52,5 +52,5 @@ ANALYSIS = Analysis(
         "gaps": "individual, start, end and jump_m of each gap.",
     },
     run=run,
-    order=90,
+    order=160,
 )

@@ -52,5 +52,5 @@ ANALYSIS = Analysis(
         "agreement": "With `truth`: method, actual, predicted and positions.",
     },
     run=run,
-    order=81,
+    order=240,
 )

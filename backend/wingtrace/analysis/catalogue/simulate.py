@@ -56,5 +56,5 @@ ANALYSIS = Analysis(
         "how many of those places it reached in turn.",
     },
     run=run,
-    order=89,
+    order=430,
 )

@@ -44,6 +44,7 @@ def run(parameters: StaysParameters, context: "Context") -> Result:
         tables={"stays": stays},
         figures=histogram(stays["minutes"], "Length of stays", "Minutes", "Stays"),
         datasets={"stays": Shapes.of_points(stays["individual"], stays)} if len(stays) else {},
+        why_skipped="These make no stay",
     )
 
 
@@ -54,5 +55,5 @@ ANALYSIS = Analysis(
     parameters=StaysParameters,
     tables={"stays": "individual, start, end, lon and lat (the mean of its fixes), minutes and fixes."},
     run=run,
-    order=55,
+    order=220,
 )

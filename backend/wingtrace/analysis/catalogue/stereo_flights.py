@@ -178,5 +178,5 @@ ANALYSIS = Analysis(
         "doubts": "The moments to review, the least certain first.",
     },
     run=run,
-    order=205,
+    order=520,
 )

@@ -125,5 +125,5 @@ ANALYSIS = Analysis(
         "shares": "individual, group, topic, share.",
     },
     run=run,
-    order=83,
+    order=350,
 )

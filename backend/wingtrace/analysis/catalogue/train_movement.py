@@ -75,5 +75,5 @@ ANALYSIS = Analysis(
         "trials": "With `search`: each trial's settings, steps and held-out loss.",
     },
     run=run,
-    order=87,
+    order=410,
 )

@@ -75,6 +75,8 @@ def run(parameters: TripsParameters, context: "Context") -> Result:
         headline += f"; the median one lasts {hours:.1f} h and reaches {reach:.1f} km"
     if trips.table.is_empty():
         headline = f"There are no trips: none stays over {inner:g} km from home for {parameters.min_hours:g} h"
+    elif trips.too_short:
+        headline += f". Another {count(trips.too_short, 'outing')} of under {parameters.min_hours:g} h did not count"
     skipped = sorted(set(paths.names) - set(trips.table["individual"]))
     return Result(
         headline=f"{headline}.",
@@ -89,6 +91,7 @@ def run(parameters: TripsParameters, context: "Context") -> Result:
             "in trips": replace(tracks, fixes=fixes),
             "homes": Shapes.of_points(homes.table["individual"], homes.table),
         },
+        why_skipped=f"These never stay over {inner:g} km from home for {parameters.min_hours:g} h, so have no trip",
         plots=["trip", "colony_km"],
         notes=[f"The home found for {listed(homes.apart)} is far from the others'. Check it, or give the colony."]
         if homes.apart
@@ -111,5 +114,5 @@ ANALYSIS = Analysis(
     },
     run=run,
     after_edits="renews",
-    order=30,
+    order=130,
 )

@@ -90,5 +90,5 @@ ANALYSIS = Analysis(
         "samples": "With sensors: their records, filtered by the same window at their own rate.",
     },
     run=run,
-    order=50,
+    order=250,
 )

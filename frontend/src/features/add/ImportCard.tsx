@@ -3,6 +3,7 @@ import { Alert, Badge, CloseButton, Group, NativeSelect, Paper, Stack, Text } fr
 import type { ImportRequest } from "../../api/types";
 import { DatasetFacts } from "../../components/DatasetFacts";
 import { isMappable, MiniMap } from "../../components/MiniMap";
+import { Prose } from "../../components/Prose";
 import { Thumbnail } from "../../components/VideoFacts";
 import { GridSettings, TrackSettings } from "./Settings";
 import { OtherSettings } from "./OtherSettings";
@@ -66,7 +67,7 @@ export function ImportCard({ study, card: { outcome, dataset, earlier }, onChang
         </Group>
         {outcome.problem && (
           <Alert color={outcome.problem.option ? "yellow" : "red"} p="sm" style={{ overflowWrap: "anywhere" }}>
-            {outcome.problem.message}
+            <Prose text={outcome.problem.message} />
             {outcome.problem.option && <Question problem={outcome.problem} onAnswer={setOption} />}
           </Alert>
         )}

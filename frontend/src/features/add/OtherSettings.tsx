@@ -43,7 +43,7 @@ const OPTIONS: Partial<Record<Dataset["kind"], Option[]>> = {
     ["cameras", "Number of cameras", "As the file states"],
     ["point", "Column of the points' names", "As guessed"],
   ],
-  rig: [...SIZE, ORIGIN],
+  rig: [...SIZE, ORIGIN, UNIT, ["baseline_m", "Between a pair's lenses (m)", "As the file states"]],
   paths: [FPS, UNIT],
 };
 

@@ -9,6 +9,7 @@ import { type Analysis, type Dataset, newestVersions } from "../../api/types";
 import { AddDataButton } from "../../components/AddDataButton";
 import { Control } from "../../components/Control";
 import { Empty } from "../../components/Empty";
+import { Prose } from "../../components/Prose";
 import { fromHash } from "../../lib/address";
 import { type Field, fieldsOf, optionsOf } from "../../lib/fields";
 import { areRivals, kindsToUse, VIDEO_KINDS } from "../../lib/inputs";
@@ -32,7 +33,9 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
     const given = fromHash(location.hash);
     return Object.fromEntries(fields.flatMap(({ name }) => (name in given ? [[name, given[name] ?? null]] : [])));
   });
-  const [expert, { toggle }] = useDisclosure();
+  const [expert, { toggle }] = useDisclosure(
+    fields.some(({ name, expert, default: usual }) => expert && name in changed && !isEqual(changed[name], usual)),
+  );
   const [, go] = useLocation();
   const run = useMutation({
     mutationFn: (values: object) => startAnalysis(study, analysis.name, values),
@@ -109,7 +112,9 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
           <Title order={2} size="h3">
             {analysis.question}
           </Title>
-          <Text c="dimmed">{analysis.description}</Text>
+          <Text c="dimmed">
+            <Prose text={analysis.description} />
+          </Text>
         </div>
         {controls(false)}
         {fields.some((field) => field.expert) && (
@@ -127,6 +132,8 @@ export function AnalysisForm({ study, analysis }: { study: string; analysis: Ana
     </form>
   );
 }
+
+const isEqual = (a: unknown, b: unknown) => JSON.stringify(a ?? null) === JSON.stringify(b ?? null);
 
 const fitting = ({ input, made_by }: Field, datasets: Dataset[]) =>
   datasets.filter(({ kind, model }) => kind === input && model?.made_by === made_by);

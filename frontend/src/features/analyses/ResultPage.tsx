@@ -17,6 +17,7 @@ import { Download } from "../../components/Download";
 import { Figure } from "../../components/Figure";
 import { JobProgress } from "../../components/JobProgress";
 import { isMappable } from "../../components/MiniMap";
+import { Prose } from "../../components/Prose";
 import { PagedTable } from "../../components/RowsTable";
 import { mapLink, toAddress } from "../../lib/address";
 import { formatNumber } from "../../lib/format";
@@ -24,6 +25,8 @@ import { Explorer, EXPLORER_FILE } from "./explorer/Explorer";
 import { notebookCode } from "./fields";
 import { ModelUses } from "./ModelUses";
 import { Replay } from "./Replay";
+
+const EDITS = "The study's edits as this result used them. `wingtrace run` takes this table to repeat it.";
 
 interface Props {
   study: string;
@@ -69,44 +72,55 @@ export function ResultPage({ study, id, named }: Props) {
         <Title order={2} size="h3" mr="auto">
           {named(job.name)?.question ?? job.name}
         </Title>
-        {tables.paths && tables.cameras && (
-          <Button component={Link} href={`~/studies/${study}/flights/results/${id}`}>
-            Review the flights
-          </Button>
-        )}
-        {canEdit && job.name === "calibrate-stereo" && made.length > 0 && (
-          <Button component={Link} href={`~/studies/${study}/flights#${toAddress({ calibration: made[0].id })}`}>
-            Find flights with it
-          </Button>
-        )}
-        {made.some(isMappable) && (
-          <Button component={Link} href={mapLink(study, viewOf(job, made, plots))}>
-            Show on map
-          </Button>
-        )}
-        {files
-          .filter((name) => name !== EXPLORER_FILE)
-          .map((name) => (
-            <Button
-              key={name}
-              variant="default"
-              component="a"
-              href={`${studyPath(study)}/jobs/${id}/files/${name}`}
-              download
-            >
-              {name === "model" ? "Download the model" : name}
+        <Group gap="xs">
+          {tables.paths && tables.cameras && (
+            <Button component={Link} href={`~/studies/${study}/flights/results/${id}`}>
+              Review the flights
             </Button>
-          ))}
-        {canEdit && !isActive(job) && (
-          <Button variant="default" onClick={() => again.mutate()}>
-            Run again
-          </Button>
-        )}
-        {canEdit && (
-          <ActionIcon variant="subtle" color="gray" aria-label="Delete this result" onClick={deletion.open}>
-            <IconTrash size={16} />
-          </ActionIcon>
-        )}
+          )}
+          {canEdit && job.name === "calibrate-stereo" && made.length > 0 && (
+            <Button component={Link} href={`~/studies/${study}/flights#${toAddress({ calibration: made[0].id })}`}>
+              Find flights with it
+            </Button>
+          )}
+          {made.some(isMappable) && (
+            <Button component={Link} href={mapLink(study, viewOf(job, made, plots))}>
+              Show on map
+            </Button>
+          )}
+          {files
+            .filter((name) => name !== EXPLORER_FILE)
+            .map((name) => (
+              <Button
+                key={name}
+                variant="default"
+                component="a"
+                href={`${studyPath(study)}/jobs/${id}/files/${name}`}
+                download
+              >
+                {name === "model" ? "Download the model" : name}
+              </Button>
+            ))}
+          {canEdit && !isActive(job) && named(job.name) && (
+            <Button
+              variant={job.state === "failed" ? "filled" : "default"}
+              component={Link}
+              href={`/${job.name}#${toAddress(job.parameters)}`}
+            >
+              Change settings
+            </Button>
+          )}
+          {canEdit && !isActive(job) && (
+            <Button variant="default" onClick={() => again.mutate()}>
+              Run again
+            </Button>
+          )}
+          {canEdit && (
+            <ActionIcon variant="subtle" color="gray" aria-label="Delete this result" onClick={deletion.open}>
+              <IconTrash size={16} />
+            </ActionIcon>
+          )}
+        </Group>
       </Group>
       <Confirm
         opened={deleting}
@@ -116,9 +130,17 @@ export function ResultPage({ study, id, named }: Props) {
         text="It goes to the bin, and can be restored until an owner removes it for good. The datasets that it made stay."
       />
       {isActive(job) && <JobProgress study={study} job={job} asOf={dataUpdatedAt} />}
-      {job.state === "failed" && <Alert color="red">{job.message}</Alert>}
+      {job.state === "failed" && (
+        <Alert color="red">
+          <Prose text={job.message} />
+        </Alert>
+      )}
       {job.state === "cancelled" && <Alert color="gray">{job.message || "It was cancelled."}</Alert>}
-      {headline && <Text size="lg">{headline}</Text>}
+      {headline && (
+        <Text size="lg">
+          <Prose text={headline} />
+        </Text>
+      )}
       {canEdit && made.map((one) => one.model && <ModelUses key={one.id} job={job} model={one.id} />)}
       {job.name === "leadership" && tables.series && <Replay study={study} job={job} />}
       {files.includes(EXPLORER_FILE) && <Explorer path={`${studyPath(study)}/jobs/${id}`} />}
@@ -137,7 +159,7 @@ export function ResultPage({ study, id, named }: Props) {
             <Section
               key={name}
               title={name}
-              text={named(job.name)?.tables[name]}
+              text={name.startsWith("edits_") ? EDITS : named(job.name)?.tables[name]}
               action={<Download path={path} rows={rows} columns={columns} label="Download" />}
             >
               <PagedTable path={path} rows={rows} columns={columns} />
@@ -203,7 +225,7 @@ function Section({
       </Group>
       {text && (
         <Text size="xs" c="dimmed">
-          {text}
+          <Prose text={text} />
         </Text>
       )}
       {children}

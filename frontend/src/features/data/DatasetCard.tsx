@@ -1,6 +1,6 @@
 import { ActionIcon, Anchor, Badge, Button, Group, Paper, Spoiler, Stack, Text, TextInput } from "@mantine/core";
 import { useDisclosure, useIntersection } from "@mantine/hooks";
-import { IconTrash } from "@tabler/icons-react";
+import { IconPencil, IconTrash } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
 import { Fragment } from "react";
 import { Link } from "wouter";
@@ -41,6 +41,9 @@ export function DatasetCard({ study, dataset }: { study: string; dataset: Datase
             variant="unstyled"
             flex={1}
             readOnly={!canEdit}
+            leftSection={canEdit && <IconPencil size={14} />}
+            leftSectionPointerEvents="none"
+            leftSectionWidth={20}
             maxLength={200}
             styles={{ input: { fontWeight: 600, fontSize: 16 } }}
             defaultValue={dataset.name}

@@ -41,7 +41,7 @@ export function StagePane({ frame, picture, framing, onFraming, enlarged, onEnla
           onZoom={(factor, x, y) => move(view.zoomed(factor, x, y))}
         />
         <div className="camera-name">
-          <b>{title}</b> {!used && "skipped with these settings"}
+          <b>{title}</b> {!used && "(shown, but not used with these settings)"}
         </div>
         <div className="camera-buttons">
           <ActionIcon

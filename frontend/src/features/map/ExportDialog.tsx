@@ -20,6 +20,7 @@ import type { Viewport } from "../../render/viewport";
 import { useClock } from "./clock";
 import { FPS, frameCount, recordMovie } from "./movie";
 import { Picture, resized } from "./picture";
+import { seasonAround } from "./timing";
 import type { Model } from "./useModel";
 import { useView } from "./view";
 
@@ -47,10 +48,9 @@ export function ExportDialog({ model, view, onClose }: { model: Model; view: Vie
   const { timing, clockText, scene } = model;
   const [kind, setKind] = useState(PNG);
   const [size, setSize] = useState("As on screen");
-  const [ends, setEnds] = useState({ from: clockText.write(timing.start), to: clockText.write(timing.end) });
-  const [seconds, setSeconds] = useState<number | string>(
-    clamp(Math.round((timing.end - timing.start) / timing.rate), 1, 20),
-  );
+  const [from, to] = seasonAround(timing.busy, useClock.getState().time);
+  const [ends, setEnds] = useState({ from: clockText.write(from), to: clockText.write(to) });
+  const [seconds, setSeconds] = useState<number | string>(clamp(Math.round((to - from) / timing.rate), 1, 20));
   const [done, setDone] = useState<number>();
   const [failure, setFailure] = useState<string>();
   const running = useRef<AbortController>(undefined);

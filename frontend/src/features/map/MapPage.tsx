@@ -1,7 +1,7 @@
 import "./map.css";
 
 import { Alert, Paper } from "@mantine/core";
-import { useLayoutEffect } from "react";
+import { useLayoutEffect, useRef } from "react";
 
 import { useLabels } from "../../api/edits";
 import { useColourMaps, useDatasets } from "../../api/queries";
@@ -40,10 +40,12 @@ function Loaded({
   ramps: Ramps;
 }) {
   const model = useModel(study, datasets, labels, ramps);
-  const { start, end } = model.timing;
+  const { start, end, busiest } = model.timing;
+  // Without the routes, the start would show one animal at its colony.
+  const opening = useRef(model.scene.routes ? start : busiest);
   useLayoutEffect(() => {
     useClock.setState((clock) => {
-      const time = clock.end ? clock.time : (useView.getState().time ?? start);
+      const time = clock.end ? clock.time : (useView.getState().time ?? opening.current);
       return { start, end, time: clamp(time, start, end) === time ? time : start };
     });
   }, [start, end]);

@@ -60,7 +60,11 @@ export function Plot({ model: { study, scene, zone }, dataset, animal, source, t
         padding: [6, 30, timeAxis ? 0 : 6, 0],
         legend: { show: false },
         cursor: { y: false, sync: { key: "dashboard" }, drag: { x: false, y: false }, points: { show: false } },
-        scales: { x: { range: [first, Math.max(last, first + 1000)] } },
+        scales: {
+          x: { range: [first, Math.max(last, first + 1000)] },
+          // Without values it would lose its axis, and no longer line up with the other plots.
+          y: series.value.some(Number.isFinite) ? {} : { auto: false, range: [0, 1] },
+        },
         axes: [
           {
             ...axis,

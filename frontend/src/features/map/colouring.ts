@@ -4,6 +4,7 @@ import { CATEGORY_COLOURS } from "../../render/specs";
 
 export const NO_VALUE = "#9aa3ad";
 const SHADES = 24;
+const MOST_TRIPS = 1000;
 
 export interface Colouring {
   column: string;
@@ -30,6 +31,12 @@ export function colouring(column: string, infos: ColumnInfo[], ramp: string[]): 
   const [low, high] = known.length
     ? [Math.min(...known.map((info) => info.low!)), Math.max(...known.map((info) => info.high!))]
     : [0, 1];
+  if (column === "trip" && high <= MOST_TRIPS) {
+    const categories = Array.from({ length: Math.ceil(high) }, (_, n) => String(n + 1));
+    const turn = (trip: number) =>
+      trip >= 1 ? Math.floor(trip - 1) % CATEGORY_COLOURS.length : CATEGORY_COLOURS.length;
+    return { column, palette: [...CATEGORY_COLOURS, NO_VALUE], categories, colourOf: () => turn };
+  }
   const shades = Array.from({ length: SHADES }, (_, n) => ramp[Math.round(((n + 0.5) / SHADES) * (ramp.length - 1))]);
   const shade = (value: number) =>
     Number.isNaN(value) ? SHADES : clamp(Math.floor(((value - low) / (high - low || 1)) * SHADES), 0, SHADES - 1);

@@ -38,7 +38,7 @@ export function mapLayers(
     const look = {
       ...view,
       visible: view.visible ?? (layer === scalar || (layer === vector && !made.length)),
-      opacity: view.opacity ?? 0.85,
+      opacity: view.opacity ?? (layer.kind !== "scalar" && !coloured ? 0.6 : 0.85),
       colormap: view.colormap ?? layer.colormap,
       scale: view.scale ?? "linear",
       min: view.scale === "log" && min <= 0 ? max / 100 : min,

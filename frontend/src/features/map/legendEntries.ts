@@ -1,4 +1,4 @@
-import { formatNumber, formatTime } from "../../lib/format";
+import { count, formatNumber, formatTime } from "../../lib/format";
 import { formatInZone } from "../../lib/zones";
 import type { DrawnLayer } from "../../render/drawnLayers";
 import { TOP_TRAIL_PX } from "../../render/flow";
@@ -29,10 +29,13 @@ export function legendEntries(model: Model, frames: Record<string, Frame | null>
     ...(simulated ? [{ key: "simulated", title: "Simulated tracks", note: "No animal made those so named." }] : []),
     ...model.visible.map((layer) => layerEntry(layer, frames[layer.key], model)),
     ...(model.colours ? [columnEntry(model.colours)] : []),
-    ...model.marks.shapes.map(({ title, names, colourOf }, n) => ({
+    ...model.marks.shapes.map(({ title, names, features, colourOf }, n) => ({
       key: `shapes ${n}`,
       title,
-      swatches: (names.length ? names : ["Outlines and places"]).map((name) => ({ name, colour: colourOf(name) })),
+      swatches: (names.length
+        ? names
+        : [count(features.length, features[0]?.geometry.type === "Point" ? "place" : "outline")]
+      ).map((name) => ({ name, colour: colourOf(name) })),
     })),
     ...(model.marks.flagged.length
       ? [{ key: "flagged", title: "Flagged fixes", swatches: [{ name: "Left out of use", colour: FLAG_COLOUR }] }]

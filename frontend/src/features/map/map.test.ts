@@ -4,7 +4,7 @@ import { HOUR } from "../../lib/format";
 import { toAddress } from "../../lib/address";
 import { advance, toggle, useClock } from "./clock";
 import { colouring, NO_VALUE } from "./colouring";
-import { timingOf } from "./timing";
+import { seasonAround, timingOf } from "./timing";
 import { fromAddress } from "./view";
 
 test("the clock stops at either end, and starts over from there", () => {
@@ -39,4 +39,17 @@ test("a view survives its address, and so does the start of one that was cut", (
   const view = { selected: "007", hidden: ["a&b=#", "鳥"] };
   expect(fromAddress(`#${toAddress(view)}`)).toEqual(view);
   expect(fromAddress(toAddress(view).slice(0, -4))).toEqual({ selected: "007" });
+});
+
+test("a movie spans the season that the clock is in", () => {
+  const busy: [number, number][] = [
+    [0, 10],
+    [15, 20],
+    [400, 410],
+  ];
+  expect([5, 100, 900].map((time) => seasonAround(busy, time))).toEqual([
+    [0, 20],
+    [400, 410],
+    [400, 410],
+  ]);
 });

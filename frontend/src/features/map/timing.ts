@@ -28,6 +28,8 @@ export interface Timing {
   rate: number;
   tail: number;
   step: number;
+  /** The first moment at which the most animals are tracked. */
+  busiest: number;
   /** When any animal is tracked, as merged periods. */
   busy: [number, number][];
 }
@@ -63,6 +65,31 @@ export function timingOf(
     rate: view.rate ?? nearest(typical / 90),
     tail: view.tail ?? nearest(Math.max(typical / 20, 6 * spacing)),
     step: view.interval || nearest(spacing),
+    busiest: busiest(periods) ?? busy[0]?.[0] ?? 0,
     busy,
   };
+}
+
+/** The tracked time around a moment, up to breaks that are longer than the periods beside them, as between seasons. */
+export function seasonAround(busy: Timing["busy"], time: number): [number, number] {
+  const seasons: Timing["busy"] = [];
+  for (const [start, end] of busy) {
+    const last = seasons.at(-1);
+    if (last && start - last[1] <= Math.max(last[1] - last[0], end - start)) last[1] = end;
+    else seasons.push([start, end]);
+  }
+  const lasting = seasons.filter(([start, end]) => end > start);
+  return lasting.find(([, end]) => time <= end) ?? lasting.at(-1) ?? [busy[0]?.[0] ?? 0, busy.at(-1)?.[1] ?? 0];
+}
+
+function busiest(periods: Timing["busy"]): number | undefined {
+  const changes = periods
+    .flatMap(([start, end]) => [
+      [start, 1],
+      [end, -1],
+    ])
+    .sort((a, b) => a[0] - b[0] || b[1] - a[1]);
+  let [tracked, most, when] = [0, 0, undefined as number | undefined];
+  for (const [time, change] of changes) if ((tracked += change) > most) [most, when] = [tracked, time];
+  return when;
 }
