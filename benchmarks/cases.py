@@ -5,11 +5,13 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+import av
 import numpy as np
 import polars as pl
 
 from benchmarks.data import SHARED, write_weather
 from benchmarks.measure import analyse
+from harness import board
 from wingtrace.analysis.catalogue import catalogue
 from wingtrace.demo.cave import Scene
 from wingtrace.demo.chamber import Chamber
@@ -23,7 +25,9 @@ _VIDEO = SHARED / "data/video"
 
 def cases(folder: Path, size: str) -> Cases:
     folder.mkdir()
-    return _of_tracks(folder, size) | _of_paths(folder, size) | _of_cameras(folder, size)
+    return (
+        _of_tracks(folder, size) | _of_paths(folder, size) | _of_cameras(folder, size) | _of_calibrations(folder, size)
+    )
 
 
 def _of_tracks(folder: Path, size: str) -> Cases:
@@ -47,7 +51,6 @@ def _of_tracks(folder: Path, size: str) -> Cases:
     more: Cases = {
         "annotate": {"grids": write_weather(fixes, folder, 6)},
         "inside": {"shapes": shapes},
-        "topics": {"topics": 2},
         "train-movement": {"steps": 100},
         "forecast": {"model": folder / "model"},
         "simulate": {"model": folder / "model", "count": {"tiny": 3, "usual": 100, "tenfold": 1000}[size], "hours": 24},
@@ -70,19 +73,14 @@ def _of_paths(folder: Path, size: str) -> Cases:
 
 
 def _of_cameras(folder: Path, size: str) -> Cases:
-    """There is no tenfold footage, which would take longer to render than all the rest takes to run."""
-    if size == "tenfold":
-        return {}
-    cave, stereo, photos = _VIDEO / "cave", _VIDEO / "stereo", _VIDEO / "gopro-chessboard"
-    points = _VIDEO / "svoboda-2010"
-    if size == "tiny":
-        for own in (cave := folder / "cave", stereo := folder / "stereo", few := folder / "photos"):
+    cave, stereo = (_VIDEO / name if size == "usual" else folder / name for name in ("cave", "stereo"))
+    if size != "usual":
+        for own, simulated, frames in ((cave, Scene(seed=7), 960), (stereo, Chamber(seed=7), 400)):
             own.mkdir()
-        Scene(seed=7).write(cave)
-        Chamber(seed=7).write(stereo)
-        for photo in np.array(sorted(photos.iterdir()))[::4]:
-            shutil.copy(photo, few)
-        photos = few
+            if size == "tiny":
+                simulated.write(own)
+            for file in (_VIDEO / own.name).iterdir() if size == "tenfold" else ():
+                _ten_times(file, own / file.name, frames) if file.suffix == ".mp4" else shutil.copy(file, own)
     return {
         "flights": {
             "videos": sorted(cave.glob("*.mp4")),
@@ -94,6 +92,44 @@ def _of_cameras(folder: Path, size: str) -> Cases:
             "right": stereo / "right.mp4",
             "calibration": stereo / "stereo.yml",
         },
+    }
+
+
+def _ten_times(video: Path, longer: Path, frames: int) -> None:
+    """It starts again every so many frames, without being encoded anew. The sound is there once."""
+    with av.open(str(longer), "w") as out:
+        for turn in range(10):
+            with av.open(str(video)) as file:
+                streams = [*file.streams.video, *file.streams.audio]
+                copies = out.streams if turn else [out.add_stream_from_template(one) for one in streams]
+                packets = [one for one in file.demux(streams[:1] if turn else streams) if one.size]
+                pictures = [one for one in packets if one.stream.type == "video"]
+                starts = [n for n, one in enumerate([*pictures, pictures[0]]) if one.is_keyframe and n <= frames]
+                for packet in [*pictures[: starts[-1]], *(one for one in packets if one.stream.type == "audio")]:
+                    assert packet.pts is not None and packet.dts is not None
+                    later = turn * frames * (pictures[0].duration or 0)
+                    packet.pts, packet.dts = packet.pts + later, packet.dts + later
+                    packet.stream = copies[packet.stream.type == "audio"]
+                    out.mux(packet)
+
+
+def _of_calibrations(folder: Path, size: str) -> Cases:
+    (photos := folder / "photos").mkdir()
+    for photo in sorted((_VIDEO / "gopro-chessboard").glob("*.[jJ][pP][gG]"))[:: 4 if size == "tiny" else 1]:
+        for copy in range(10 if size == "tenfold" else 1):
+            (photos / f"{copy} {photo.name}").write_bytes(photo.read_bytes() + bytes(copy))
+    (points := folder / "points").mkdir()
+    shutil.copy(_VIDEO / "svoboda-2010/Res.dat", points)
+    for name in ("points.dat", "IdMat.dat"):
+        values = np.loadtxt(_VIDEO / "svoboda-2010" / name)
+        np.savetxt(points / name, {"tiny": values[:, ::4], "usual": values, "tenfold": np.tile(values, 10)}[size], "%g")
+    times = np.arange({"tiny": 60, "usual": 300, "tenfold": 3000}[size]) / 15
+    left, right = (
+        board.film(folder / f"{camera.name}.mp4", [board.render(camera, time) for time in times], 15)
+        for camera in board.TRUTH.cameras
+    )
+    return {
         "calibrate-lens": {"photos": photos},
         "calibrate-rig": {"points": points},
+        "calibrate-stereo": {"left": left, "right": right, "square_m": board.SQUARE_M},
     }

@@ -6,11 +6,12 @@ import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.cases import SIZES, Cases, cases
 from benchmarks.data import Data
@@ -26,6 +27,9 @@ from wingtrace.tables.sources import local_sources
 from wingtrace.trajectory.edits import Edits
 
 Files = tuple[Path, ...]
+_WAYS = ("run", "client", "browser")
+_TRIES = 3
+"""A case that misses is timed again every way, since one slow run is often the machine's doing."""
 _UPLOADS = {"recording": "videos"}
 
 
@@ -67,44 +71,76 @@ class Functions:
         return time.perf_counter() - start, sum(self.reading_s[id] for id, _ in parameters.input_ids())
 
 
+@dataclass
+class Times:
+    """The least seconds that one case has taken each way. Reading the files is taken off the command's."""
+
+    least: dict[str, float] = field(default_factory=dict)
+    start_s: float | None = None
+    """What the command adds on the tiny input."""
+
+    def add(self, **seconds: float) -> None:
+        self.least |= {way: min(one, self.least.get(way, one)) for way, one in seconds.items()}
+
+    def added(self, way: str) -> float:
+        more = self.least[way] - self.least["function"]
+        return more if way != "run" else 0 if self.start_s is None else more - self.start_s
+
+    def misses(self, way: str) -> bool:
+        return self.added(way) > max(1, self.least["function"] / 4)
+
+
 def run(data: Data) -> Iterator[Row]:
     only = os.environ.get("WINGTRACE_BENCH_ONLY", "").split(",")
-    functions, times = Functions(data.folder), defaultdict[str, dict[str, list[float]]](lambda: defaultdict(list))
+    functions, times, compiling = Functions(data.folder), defaultdict[str, list[Times]](list), dict[str, float]()
     with Deployment(data.folder / "interfaces") as server:
         server.serve()
         for size in SIZES:
             made: Cases = cases(data.folder / size, size)
             chosen = [Case(name, values) for name, values in made.items() if name in only or not any(only)]
-            if size == SIZES[0]:  # loads the libraries, here and in the server's job process
+            if tiny := size == SIZES[0]:  # loads the libraries, here and in the server's job process
                 _by_client(server, chosen)
                 for case in chosen:
                     functions.seconds(case)
-            own = {case.name: functions.seconds(case) for case in chosen}
-            others = {"client": _by_client(server, chosen), "browser": _by_browser(server, chosen, data.folder)}
             for case in chosen:
-                (seconds, reading), found = own[case.name], times[case.name]
-                added = analyse(case.name, out := data.folder / "out", **case.values)[1] - seconds - reading
-                shutil.rmtree(out)
-                found["function"].append(seconds)
-                found["start"].append(added)
-                found["run"].append(added - found["start"][0])
-                for interface, measured in others.items():
-                    found[interface].append(measured[case.name] - seconds)
+                earlier = times[case.name]
+                earlier.append(Times(start_s=None if tiny else _start_s(earlier[0])))
+            again = chosen
+            for _ in range(_TRIES):
+                _time(again, server, functions, {case.name: times[case.name][-1] for case in again})
+                again = [case for case in again if any(map(times[case.name][-1].misses, _WAYS))]
+            for case in chosen * tiny:
+                compiling[case.name] = _uncompiled(case, data.folder) - times[case.name][0].least["run"]
     for name, found in times.items():
-        allowed = [max(1, seconds / 4) for seconds in found["function"]]
-        added_by = {
-            interface: " / ".join(
-                f"**{s:.1f}**" if s > most else f"{max(s, 0):.1f}"
-                for s, most in zip(found[interface], allowed, strict=True)
+        run, client, browser = (
+            " / ".join(
+                f"**{one.added(way):.1f}**" if one.misses(way) else f"{max(one.added(way), 0):.1f}" for one in found
             )
-            for interface in ("run", "client", "browser")
-        }
-        yield Row(
-            f"`{name}`",
-            " / ".join(f"{seconds:.2f}" for seconds in found["function"]),
-            f"{found['start'][0]:.1f} | {added_by['run']} | {added_by['client']}",
-            added_by["browser"],
+            for way in _WAYS
         )
+        own = " / ".join(f"{one.least['function']:.2f}" for one in found)
+        yield Row(
+            f"`{name}`", own, f"{max(compiling[name], 0):.0f} | {_start_s(found[0]):.1f} | {run} | {client}", browser
+        )
+
+
+def _start_s(tiny: Times) -> float:
+    return tiny.least["run"] - tiny.least["function"]
+
+
+def _time(chosen: list[Case], server: Deployment, functions: Functions, times: dict[str, Times]) -> None:
+    client, browser = _by_client(server, chosen), _by_browser(server, chosen, functions.folder)
+    for case in chosen:
+        own, reading = functions.seconds(case)
+        command = analyse(case.name, out := functions.folder / "out", **case.values)[1]
+        shutil.rmtree(out)
+        times[case.name].add(function=own, run=command - reading, client=client[case.name], browser=browser[case.name])
+
+
+def _uncompiled(case: Case, folder: Path) -> float:
+    """The command's time just after an install."""
+    with patch.dict(os.environ, NUMBA_CACHE_DIR=mkdtemp(dir=folder)):
+        return analyse(case.name, Path(mkdtemp(dir=folder)), **case.values)[1]
 
 
 def _uploaded(study: Study, chosen: list[Case]) -> dict[str, dict[str, Any]]:

@@ -2,9 +2,7 @@
 
 import json
 from dataclasses import replace
-from functools import cache
 
-import av
 import cv2
 import numpy as np
 import polars as pl
@@ -12,57 +10,18 @@ import pytest
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
+from harness.board import LENSES, SHIFT, SQUARE_M, TRUTH, TURN, film, pose, render
 from tests.helpers import shared
 from tests.vision.files_helpers import read
 from wingtrace.cli.main import main
 from wingtrace.errors import InputError
 from wingtrace.vision.boards import Charuco, Chessboard, View
 from wingtrace.vision.files.lenses import lenses_json
-from wingtrace.vision.lens import Lens
 from wingtrace.vision.lens_fit import fit_lens
 from wingtrace.vision.photos import Photo, PhotosInfo
 from wingtrace.vision.rig import Rig
 from wingtrace.vision.stereo.calibrating import check_lens, check_pair, fit_pair, solve
 from wingtrace.vision.stereo.photo_pairs import pairings, two_cameras
-
-SQUARE_M = 0.05
-LENSES = [
-    Lens(width=480, height=360, fx=300, fy=300, cx=243, cy=177, distortion=(-0.1, 0.02)),
-    Lens(width=480, height=360, fx=306, fy=306, cx=236, cy=183, distortion=(-0.12, 0.03)),
-]
-TURN, SHIFT = Rotation.from_rotvec([0.02, 0.12, -0.03]).as_matrix(), np.array([-0.1, 0.004, 0.01])
-TRUTH = Rig.pair(*LENSES, TURN, SHIFT)
-CHESSBOARD = np.kron(np.indices((5, 7)).sum(axis=0) % 2 * 255, np.ones((40, 40))).astype(np.uint8)
-
-
-def pose(time_s):
-    """Of a board of 7 x 5 squares that is waved about."""
-    turn = Rotation.from_rotvec(0.5 * np.sin(np.array([2.3, 1.7, 0.7]) * time_s + [0, 1, 2]))
-    middle = [0.02, 0, 0.48] + np.array([0.17, 0.14, 0.04]) * np.sin(np.array([1.3, 2.1, 0.9]) * time_s)
-    return turn.as_matrix(), middle - turn.apply([3.5 * SQUARE_M, 2.5 * SQUARE_M, 0])
-
-
-@cache
-def rays(camera):
-    return camera.rays(np.mgrid[:480, :360].T.reshape(-1, 2)).astype("f4")
-
-
-def render(camera, time_s, print_=CHESSBOARD):
-    turn, shift = pose(time_s)
-    start, along = ((camera.centre - shift) @ turn).astype("f4"), rays(camera) @ turn.astype("f4")
-    at = (start[:2] - along[:, :2] * start[2] / along[:, 2:]) * 40 / SQUARE_M + 39.5
-    padded = cv2.GaussianBlur(np.pad(print_, 40, constant_values=255), (0, 0), 0.9)
-    return cv2.remap(padded, at.reshape(360, 480, 2), None, cv2.INTER_LINEAR, borderValue=170)
-
-
-def film(path, pictures, fps):
-    with av.open(path, "w") as video:
-        height, width = pictures[0].shape
-        stream = video.add_stream("mpeg4", fps, width=width, height=height, bit_rate=20_000_000)
-        for picture in pictures:
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
-        video.mux(stream.encode())
-    return path
 
 
 def corners(rig=TRUTH, columns=6, rows=4):

@@ -18,6 +18,10 @@ from wingtrace.tables.geometry import shapes_as_text
 from wingtrace.trajectory.export import export_table
 
 
+class _Download(FileResponse):
+    chunk_size = 1 << 20
+
+
 def stored_table(folder: Path, name: str) -> Path:
     for path in folder.glob("*.parquet"):
         if path.stem == name:
@@ -28,10 +32,10 @@ def stored_table(folder: Path, name: str) -> Path:
 def download(access: Access, table: Path, title: str, format: Format) -> FileResponse:
     filename = f"{title.replace('/', ' ')} {table.stem}{SUFFIXES[format]}"
     if format == "parquet":
-        return FileResponse(table, filename=filename)
+        return _Download(table, filename=filename)
     path = access.server.store.scratch_path("downloads") / uuid.uuid4().hex
     export_table(pl.scan_parquet(table, glob=False), path, format, name=table.stem)
-    return FileResponse(path, filename=filename, background=BackgroundTask(remove, path))
+    return _Download(path, filename=filename, background=BackgroundTask(remove, path))
 
 
 RowOffset = Annotated[int, Query(ge=0, le=2**31)]

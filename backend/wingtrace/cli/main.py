@@ -1,8 +1,11 @@
 """Parses the command line. Each command's libraries load only when it runs."""
 
 import argparse
+import atexit
+import gc
 import pkgutil
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = vars(arguments)
     try:
         if (command := options.pop("command")) == "run":
+            if argv is None:
+                _hurry()
             from wingtrace.cli.run import run
 
             run(rest)
@@ -36,6 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _hurry() -> None:
+    """Loading and unloading the libraries leaves little garbage, and searching for it takes a third of the time."""
+    usual = threading.Timer(3, gc.set_threshold, gc.get_threshold())
+    usual.daemon = True
+    usual.start()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _parser() -> argparse.ArgumentParser:

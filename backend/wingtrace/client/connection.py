@@ -49,6 +49,14 @@ class Connection:
     def get(self, path: str, **query: Any) -> Any:
         return self.request("GET", path, params=query).json()
 
+    def content(self, path: str) -> bytearray:
+        """Without the second copy that joining its blocks would make."""
+        content = bytearray()
+        with self._stream("GET", path) as response:
+            for block in response.iter_bytes():
+                content += block
+        return content
+
     def download(self, path: str, target: str | os.PathLike[str]) -> Path:
         """The file appears only once it is whole."""
         with (

@@ -1,10 +1,9 @@
 """Tables that are fetched when first used."""
 
-import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from wingtrace.client.connection import Connection
 from wingtrace.formats import Format, choose_format
@@ -23,14 +22,14 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         import pandas as pd
 
         if name not in self._fetched:
-            self._fetched[name] = pd.read_parquet(io.BytesIO(self._download(name, "parquet")))
+            self._fetched[name] = pd.read_parquet(self._download(name, "parquet"))
         return self._fetched[name]
 
     def geo(self, name: str) -> "gpd.GeoDataFrame":
         """A table that has positions or shapes, in WGS84."""
         import geopandas as gpd
 
-        return gpd.read_parquet(io.BytesIO(self._download(name, "geoparquet"))).set_crs(4326, allow_override=True)
+        return gpd.read_parquet(self._download(name, "geoparquet")).set_crs(4326, allow_override=True)
 
     def save(self, name: str, path: str | os.PathLike[str], format: Format | None = None) -> Path:
         """Write a table to a file, in the format that its name ends in unless one is given.
@@ -48,8 +47,10 @@ class Tables(Mapping[str, "pd.DataFrame"]):
     def __repr__(self) -> str:
         return f"<Tables {', '.join(self._names)}>"
 
-    def _download(self, name: str, format: Format) -> bytes:
-        return self._connection.request("GET", self._address(name, format)).content
+    def _download(self, name: str, format: Format) -> Any:
+        import pyarrow as pa
+
+        return pa.BufferReader(self._connection.content(self._address(name, format)))
 
     def _address(self, name: str, format: Format) -> str:
         if name not in self._names:

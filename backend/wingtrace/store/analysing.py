@@ -1,8 +1,10 @@
 """The analysis job, and the steps that it fans out."""
 
 import itertools
+import os
 import pkgutil
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -89,8 +91,6 @@ def run_analysis(context: JobContext, scratch: Path) -> Products:
     result = context.run(context.analysis)
     context.progress(1, "Saving")
     (scratch / TABLES).mkdir()
-    for name, table in result.tables.items():
-        table.write_parquet(scratch / TABLES / f"{name}.parquet", compression="lz4")
     for name, content in result.files.items():
         (scratch / TABLES / name).write_bytes(content)
     products = Products(
@@ -114,6 +114,10 @@ def run_analysis(context: JobContext, scratch: Path) -> Products:
             product = replace(product, fixes=product.fixes.drop(LABEL, strict=False))  # so that undoing one still works
         info = product.save(scratch / (id := product_id(job, name))).model_dump(mode="json")
         products.output.datasets[name] = id
+        if isinstance(product, Tracks):
+            for same in (key for key, one in result.tables.items() if one is product.fixes):
+                with suppress(OSError):  # not every disk has hard links
+                    os.link(scratch / id / "fixes.parquet", scratch / TABLES / f"{same}.parquet")
         origin = source.name.rpartition(" · ")[2]
         names = (f"{name}{f' {n}' * (n > 1)} · {origin}" for n in itertools.count(1))
         dataset = Dataset(
@@ -131,4 +135,7 @@ def run_analysis(context: JobContext, scratch: Path) -> Products:
             else None,
         )
         products.datasets.append((dataset, []))
+    for name, table in result.tables.items():
+        if not (path := scratch / TABLES / f"{name}.parquet").exists():
+            table.write_parquet(path, compression="lz4")
     return products

@@ -45,24 +45,35 @@ def median_and_spread(stack: Picture) -> tuple[Levels, Levels]:
                 low, high = line[n], line[n + 1]
                 for x in range(columns):
                     low[x], high[x] = min(low[x], high[x]), max(low[x], high[x])
-        middle = line[count // 3 : count - count // 3]
-        level[y] = middle.sum(axis=0) * FINE // len(middle)
-        spread[y] = (line[count - 1 - count // 4].astype(np.int32) - line[count // 4]) * (FINE // 2)
+        for x in range(columns):
+            total = 0
+            for n in range(count // 3, count - count // 3):
+                total += line[n, x]
+            level[y, x] = total * FINE // (count - 2 * (count // 3))
+            spread[y, x] = (np.int64(line[count - 1 - count // 4, x]) - line[count // 4, x]) * (FINE // 2)
     return level, spread
 
 
-@kernel
 def fit_lighting(seen: Floats, known: Floats) -> tuple[float, float, float]:
-    gain, lift = 1.0, np.median(seen - known)
+    gain, lift = 1.0, _quantile(seen - known, 0.5)
     for _ in range(2):
         off = np.abs(seen - gain * known - lift)
-        usual = off <= 3 * np.median(off) + 1.5
+        usual = off <= 3 * _quantile(off, 0.5) + 1.5
         x, y = known[usual], seen[usual]
-        shared, texture = np.mean((x - x.mean()) * (y - y.mean())), x.var()
-        doubt = 1 + 2 * (y.var() - shared**2 / (texture + 1e-9))  # makes it 1 for a wall whose only texture is noise
+        middle_x, middle_y = x.sum() / len(x), y.sum() / len(y)
+        x, y = x - middle_x, y - middle_y
+        shared, texture = x @ y / len(x), x @ x / len(x)
+        # This makes the gain 1 for a wall whose only texture is noise.
+        doubt = 1 + 2 * (y @ y / len(y) - shared**2 / (texture + 1e-9))
         gain = (shared + doubt) / (texture + doubt)
-        lift = y.mean() - gain * x.mean()
-    return gain, lift, np.quantile(np.abs(seen - gain * known - lift), 0.9) / 1.645
+        lift = middle_y - gain * middle_x
+    return gain, lift, _quantile(np.abs(seen - gain * known - lift), 0.9) / 1.645
+
+
+def _quantile(values: Floats, share: float) -> float:
+    """NumPy's own takes several times as long on so few values."""
+    rank = int(share * (len(values) - 1) + 0.5)
+    return float(np.partition(values, rank)[rank])
 
 
 @kernel

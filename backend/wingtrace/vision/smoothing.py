@@ -36,16 +36,16 @@ def local_fit(matrices: Floats, vectors: Floats, order: int, reach: float) -> tu
                     term = factor * lever ** (j // 3) * matrices[m, i % 3, j % 3]
                     normal[i, j] += term
                     square[i, j] += term * weight
-        scale = np.trace(normal[:3, :3])
+        scale = normal[0, 0] + normal[1, 1] + normal[2, 2]
         for i in range(size):  # too few ticks give a slower, straighter answer, and no failure
             normal[i, i] += scale * (1e-13 if i < 3 else 1e-8 if i < 6 else 1e-6) + 1e-200
         inverse = np.linalg.inv(normal)
-        terms = (inverse * right).sum(axis=1)
-        for power in range(min(order, 2) + 1):
-            motion[n, power] = terms[3 * power : 3 * power + 3] * max(power, 1) / width**power
         variance = 0.0
-        for k in range(3):
-            variance += (square * np.outer(inverse[k], inverse[k])).sum()
+        for j in range(size):
+            for i in range(min(size, 9)):
+                motion[n, i // 3, i % 3] += inverse[i, j] * right[j] * max(i // 3, 1) / width ** (i // 3)
+            for i in range(3 * size):
+                variance += square[i // 3, j] * inverse[i % 3, i // 3] * inverse[i % 3, j]
         error[n] = np.sqrt(abs(variance))
     return motion, error
 

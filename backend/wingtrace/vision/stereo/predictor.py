@@ -58,7 +58,9 @@ def _best_pasts(
                     break
             gain = merit[n] + 5 - off / 3 - surprise / 2 - (frame[n] - frame[m] - 1)
             if off <= _GATE and scores[m] + gain > max(best, merit[n] - 3):
-                best, before[n], totals[n], filters[n] = scores[m] + gain, m, totals[m] + gain, trial
+                best, before[n], totals[n] = scores[m] + gain, m, totals[m] + gain
+                for axis, part in np.ndindex(trial.shape):  # assigning a whole array takes seconds to compile
+                    filters[n, axis, part] = trial[axis, part]
                 scores[n] = min(best, _SURE + gain)
         scores[n] = min(scores[n], _SURE)
     return before, totals

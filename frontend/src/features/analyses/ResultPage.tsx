@@ -2,7 +2,7 @@ import { ActionIcon, Alert, Button, Code, Group, Paper, SimpleGrid, Stack, Table
 import { useDisclosure } from "@mantine/hooks";
 import { IconTrash } from "@tabler/icons-react";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { Link, useLocation } from "wouter";
 
 import { api, studyPath } from "../../api/client";
@@ -14,7 +14,7 @@ import { Confirm } from "../../components/Confirm";
 import { CopyButton } from "../../components/Copy";
 import { Notes } from "../../components/DatasetFacts";
 import { Download } from "../../components/Download";
-import { Figure } from "../../components/Figure";
+import { Figure, loadFigures } from "../../components/Figure";
 import { JobProgress } from "../../components/JobProgress";
 import { isMappable } from "../../components/MiniMap";
 import { Prose } from "../../components/Prose";
@@ -51,6 +51,7 @@ export function ResultPage({ study, id, named }: Props) {
       return refreshStudy(study);
     },
   });
+  useEffect(() => void loadFigures(), []);
   const canEdit = useCanEdit();
   const hasLogin = Boolean(useAccount().data?.login);
   if (!job) return error && <Alert color="red">{error.message}</Alert>;
