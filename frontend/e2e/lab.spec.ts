@@ -183,7 +183,8 @@ test("a study goes through the bin, and out and in as an archive", async ({ memb
   await expect(page.getByText(`wingtrace.connect("${lab}", token)`)).toContainText("API tokens");
   await button(page, "Delete this result").click();
   await button(page, "Delete").click();
-  await expect(page.getByText("None yet")).toBeVisible();
+  await expect(page.getByText("What do you want to know?")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "Results" })).toBeHidden();
   await page.getByRole("link", { name: "Data" }).click();
   await button(page, /^Delete atlantic/).click();
   await button(page, "Delete").click();
