@@ -18,7 +18,7 @@ from wingtrace.store.settings import Settings
 
 _PARTING_S = 10
 _MOST_IDLE = 2
-_MOST_IDLE_BYTES = 1.5e9
+_MOST_IDLE_BYTES = max(1.5e9, psutil.virtual_memory().total / 8)
 
 
 class JobProcess:

@@ -33,7 +33,7 @@ async def get_job(job_id: str, access: Viewer, wait_s: Annotated[float, Query(ge
     deadline = time.monotonic() + wait_s
     while time.monotonic() < deadline and (job := await run_in_threadpool(access.get, Job, job_id)).state in ACTIVE:
         # The older the job, the less a moment's delay shows.
-        await asyncio.sleep(min(0.03 + (now() - job.created).total_seconds() / 100, 0.4))
+        await asyncio.sleep(min(0.03 + (now() - job.created).total_seconds() / 50, 0.4))
     return JobDetail.model_validate(await run_in_threadpool(access.get, Job, job_id, True))
 
 
