@@ -79,8 +79,12 @@ def _of_cameras(folder: Path, size: str) -> Cases:
             own.mkdir()
             if size == "tiny":
                 simulated.write(own)
-            for file in (_VIDEO / own.name).iterdir() if size == "tenfold" else ():
-                _ten_times(file, own / file.name, frames) if file.suffix == ".mp4" else shutil.copy(file, own)
+                continue
+            for file in (_VIDEO / own.name).iterdir():
+                if file.suffix == ".mp4":
+                    _ten_times(file, own / file.name, frames)
+                else:
+                    shutil.copy(file, own)
     return {
         "flights": {
             "videos": sorted(cave.glob("*.mp4")),
@@ -104,8 +108,9 @@ def _ten_times(video: Path, longer: Path, frames: int) -> None:
                 copies = out.streams if turn else [out.add_stream_from_template(one) for one in streams]
                 packets = [one for one in file.demux(streams[:1] if turn else streams) if one.size]
                 pictures = [one for one in packets if one.stream.type == "video"]
-                starts = [n for n, one in enumerate([*pictures, pictures[0]]) if one.is_keyframe and n <= frames]
-                for packet in [*pictures[: starts[-1]], *(one for one in packets if one.stream.type == "audio")]:
+                keys = [n for n, one in enumerate(pictures) if one.is_keyframe]
+                end = max(n for n in [*keys, len(pictures)] if n <= frames)
+                for packet in [*pictures[:end], *(one for one in packets if one.stream.type == "audio")]:
                     assert packet.pts is not None and packet.dts is not None
                     later = turn * frames * (pictures[0].duration or 0)
                     packet.pts, packet.dts = packet.pts + later, packet.dts + later

@@ -8,7 +8,7 @@ import { launchOptions } from "./browser.ts";
 const [signIn, study, file] = process.argv.slice(2);
 const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-page.setDefaultTimeout(200_000);
+page.setDefaultTimeout(600_000);
 await page.request.get(signIn, { maxRedirects: 0 });
 const seconds: Record<string, number> = {};
 for (const [name, values] of Object.entries<object>(JSON.parse(readFileSync(file, "utf8")))) {

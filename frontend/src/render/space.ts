@@ -106,9 +106,9 @@ export function drawSpace(context: CanvasRenderingContext2D, project: Project, s
     context.arc(...at, radius, 0, 2 * Math.PI);
     context.fill();
     context.fillStyle = ink;
-    const cramped = at[0] + 7 + context.measureText(name).width > context.canvas.clientWidth;
+    const { width } = context.measureText(name);
+    const cramped = at[0] + 7 + width > context.canvas.clientWidth;
     context.textAlign = cramped ? "right" : "left";
-    const width = context.measureText(name).width;
     const isFree = (y: number) =>
       !named.some((other) => Math.abs(other[0] - at[0]) < width && Math.abs(other[1] - y) < 12);
     const y = [at[1] - 8, at[1] + 18].find(isFree);
