@@ -2,27 +2,27 @@
 
 import json
 import os
-import shutil
+import subprocess
 import time
-from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
+from subprocess import PIPE
 from tempfile import mkdtemp
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlencode
 
-from benchmarks.cases import SIZES, Cases, cases
+from benchmarks.cases import SIZES, cases
 from benchmarks.data import Data
-from benchmarks.measure import Row, analyse, figures_of
+from benchmarks.measure import Row, analyse
 from harness.deployment import COMMAND, ROOT, Deployment
 from wingtrace.analysis.catalogue import find_analysis
 from wingtrace.analysis.context import Context, Input
 from wingtrace.analysis.contract import Kind
 from wingtrace.analysis.inputs import import_dataset
-from wingtrace.client.study import Study
-from wingtrace.files import sha256
+from wingtrace.files import remove, sha256
 from wingtrace.tables.sources import local_sources
 from wingtrace.trajectory.edits import Edits
 
@@ -36,6 +36,7 @@ _UPLOADS = {"recording": "videos"}
 @dataclass(frozen=True)
 class Case:
     name: str
+    size: str
     values: dict[str, Any]
 
     def parameters(self, dataset: Any) -> dict[str, Any]:
@@ -89,85 +90,94 @@ class Times:
     def misses(self, way: str) -> bool:
         return self.added(way) > max(1, self.least["function"] / 4)
 
+    def told(self, way: str) -> str:
+        return f"**{self.added(way):.1f}**" if self.misses(way) else f"{max(self.added(way), 0):.1f}"
+
+
+class Served:
+    """A server with a study for each size, which a notebook and a browser use."""
+
+    def __init__(self, server: Deployment, browser: "subprocess.Popen[str]") -> None:
+        self.server, self.browser = server, browser
+        self.studies = {size: server.lab().create_study(size) for size in SIZES}
+        self._ids: dict[Files, str] = {}
+
+    def by_client(self, case: Case) -> float:
+        """From the call until the largest table is a DataFrame."""
+        values, start = self._prepared(case), time.perf_counter()
+        job = self.studies[case.size].run(case.name, **values)
+        tables, shapes = job.wait().tables, job.output()["tables"]
+        len(tables[max(shapes, key=lambda table: shapes[table]["rows"])])
+        return time.perf_counter() - start
+
+    def by_browser(self, case: Case) -> float:
+        """From the click on Run until the figures, the map and the tables are drawn."""
+        assert self.browser.stdin and self.browser.stdout
+        values = urlencode({key: json.dumps(value) for key, value in self._prepared(case).items()})
+        print(f"{self.studies[case.size].url}/analyses/{case.name}#{values}", file=self.browser.stdin, flush=True)
+        return float(self.browser.stdout.readline())
+
+    def _prepared(self, case: Case) -> dict[str, Any]:
+        """Its inputs are uploaded, and the study has forgotten the work that it keeps from earlier runs."""
+        study = self.studies[case.size]
+
+        def upload(kind: Kind, files: Files) -> str:
+            if files not in self._ids:
+                self._ids[files] = getattr(study, f"upload_{_UPLOADS.get(kind, kind)}")(list(files)).id
+            return self._ids[files]
+
+        remove(self.server.data / "studies" / study.id / "kept")
+        return case.parameters(upload)
+
+
+@contextmanager
+def serving(folder: Path) -> Iterator[Served]:
+    with Deployment(folder) as server:
+        server.serve()
+        node = [COMMAND.with_name("node"), "e2e/bench-analyses.ts", f"{server.url}/api/sign-in?token={server.token}"]
+        with subprocess.Popen(node, cwd=ROOT / "frontend", stdin=PIPE, stdout=PIPE, text=True) as browser:
+            yield Served(server, browser)
+
 
 def run(data: Data) -> Iterator[Row]:
-    only = os.environ.get("WINGTRACE_BENCH_ONLY", "").split(",")
-    functions, times, compiling = Functions(data.folder), defaultdict[str, list[Times]](list), dict[str, float]()
-    with Deployment(data.folder / "interfaces") as server:
-        server.serve()
-        for size in SIZES:
-            made: Cases = cases(data.folder / size, size)
-            chosen = [Case(name, values) for name, values in made.items() if name in only or not any(only)]
-            if tiny := size == SIZES[0]:  # loads the libraries, here and in the server's job process
-                _by_client(server, chosen)
-                for case in chosen:
-                    functions.seconds(case)
-            for case in chosen:
-                earlier = times[case.name]
-                earlier.append(Times(start_s=None if tiny else _start_s(earlier[0])))
-            again = chosen
-            for _ in range(_TRIES):
-                _time(again, server, functions, {case.name: times[case.name][-1] for case in again})
-                again = [case for case in again if any(map(times[case.name][-1].misses, _WAYS))]
-            for case in chosen * tiny:
-                compiling[case.name] = _uncompiled(case, data.folder) - times[case.name][0].least["run"]
-    for name, found in times.items():
-        run, client, browser = (
-            " / ".join(
-                f"**{one.added(way):.1f}**" if one.misses(way) else f"{max(one.added(way), 0):.1f}" for one in found
-            )
-            for way in _WAYS
-        )
-        own = " / ".join(f"{one.least['function']:.2f}" for one in found)
-        yield Row(
-            f"`{name}`", own, f"{max(compiling[name], 0):.0f} | {_start_s(found[0]):.1f} | {run} | {client}", browser
-        )
+    made = {size: cases(data.folder / size, size) for size in SIZES}
+    only, functions = os.environ.get("WINGTRACE_BENCH_ONLY"), Functions(data.folder)
+    with serving(data.folder / "interfaces") as served:
+        for name in only.split(",") if only else made[SIZES[0]]:
+            yield timed([Case(name, size, made[size][name]) for size in SIZES], functions, served)
+
+
+def timed(sizes: list[Case], functions: Functions, served: Served) -> Row:
+    tiny, found = sizes[0], list[Times]()
+    served.by_client(tiny)  # these two load the libraries
+    functions.seconds(tiny)
+    for case in sizes:
+        found.append(times := Times(start_s=_start_s(found[0]) if found else None))
+        for _ in range(_TRIES):
+            _time(case, functions, served, times)
+            if not any(map(times.misses, _WAYS)):
+                break
+    compiling = max(_uncompiled(tiny, functions.folder) - found[0].least["run"], 0)
+    run, client, browser = (" / ".join(one.told(way) for one in found) for way in _WAYS)
+    own = " / ".join(f"{one.least['function']:.2f}" for one in found)
+    return Row(f"`{tiny.name}`", own, f"{compiling:.0f} | {_start_s(found[0]):.1f} | {run} | {client}", browser)
 
 
 def _start_s(tiny: Times) -> float:
     return tiny.least["run"] - tiny.least["function"]
 
 
-def _time(chosen: list[Case], server: Deployment, functions: Functions, times: dict[str, Times]) -> None:
-    client, browser = _by_client(server, chosen), _by_browser(server, chosen, functions.folder)
-    for case in chosen:
-        own, reading = functions.seconds(case)
-        command = analyse(case.name, out := functions.folder / "out", **case.values)[1]
-        shutil.rmtree(out)
-        times[case.name].add(function=own, run=command - reading, client=client[case.name], browser=browser[case.name])
+def _time(case: Case, functions: Functions, served: Served, times: Times) -> None:
+    """One way straight after the other, so that a change in the machine's speed does not pass for a difference."""
+    client = served.by_client(case)
+    own, reading = functions.seconds(case)
+    browser = served.by_browser(case)
+    command = analyse(case.name, out := functions.folder / "out", **case.values)[1]
+    remove(out)
+    times.add(function=own, run=command - reading, client=client, browser=browser)
 
 
 def _uncompiled(case: Case, folder: Path) -> float:
     """The command's time just after an install."""
     with patch.dict(os.environ, NUMBA_CACHE_DIR=mkdtemp(dir=folder)):
         return analyse(case.name, Path(mkdtemp(dir=folder)), **case.values)[1]
-
-
-def _uploaded(study: Study, chosen: list[Case]) -> dict[str, dict[str, Any]]:
-    @cache
-    def upload(kind: Kind, files: Files) -> str:
-        return str(getattr(study, f"upload_{_UPLOADS.get(kind, kind)}")(list(files)).id)
-
-    return {case.name: case.parameters(upload) for case in chosen}
-
-
-def _by_client(server: Deployment, chosen: list[Case]) -> dict[str, float]:
-    """From the call until the largest table is a DataFrame."""
-    study, seconds = server.lab().create_study("Client"), {}
-    for name, values in _uploaded(study, chosen).items():
-        start = time.perf_counter()
-        job = study.run(name, **values)
-        tables, shapes = job.wait().tables, job.output()["tables"]
-        len(tables[max(shapes, key=lambda table: shapes[table]["rows"])])
-        seconds[name] = time.perf_counter() - start
-    return seconds
-
-
-def _by_browser(server: Deployment, chosen: list[Case], folder: Path) -> dict[str, float]:
-    """From the click on Run until the figures, the map and the tables are drawn."""
-    study = server.lab().create_study("Browser")
-    (forms := folder / "forms.json").write_text(json.dumps(_uploaded(study, chosen)), encoding="utf-8")
-    sign_in = f"{server.url}/api/sign-in?token={server.token}"
-    return figures_of(
-        COMMAND.with_name("node"), "e2e/bench-analyses.ts", sign_in, study.url, forms, cwd=ROOT / "frontend"
-    )

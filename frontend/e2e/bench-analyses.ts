@@ -1,19 +1,17 @@
-// Runs analyses from their forms, and prints the seconds until each result is drawn. `make bench` runs this.
-import { readFileSync } from "node:fs";
+// For each address of a form on its input, runs the analysis and prints the seconds until the result is drawn.
+// `make bench` runs this.
+import { createInterface } from "node:readline";
 
 import { chromium } from "@playwright/test";
 
 import { launchOptions } from "./browser.ts";
 
-const [signIn, study, file] = process.argv.slice(2);
 const browser = await chromium.launch(launchOptions);
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 page.setDefaultTimeout(600_000);
-await page.request.get(signIn, { maxRedirects: 0 });
-const seconds: Record<string, number> = {};
-for (const [name, values] of Object.entries<object>(JSON.parse(readFileSync(file, "utf8")))) {
-  const hash = new URLSearchParams(Object.entries(values).map(([key, value]) => [key, JSON.stringify(value)]));
-  await page.goto(`${study}/analyses/${name}#${hash}`, { waitUntil: "networkidle" });
+await page.request.get(process.argv[2], { maxRedirects: 0 });
+for await (const form of createInterface(process.stdin)) {
+  await page.goto(form, { waitUntil: "networkidle" });
   await page.getByRole("button", { name: "Run", exact: true }).click();
   const start = performance.now();
   await page.waitForFunction(
@@ -22,7 +20,8 @@ for (const [name, values] of Object.entries<object>(JSON.parse(readFileSync(file
     { polling: 50 },
   );
   await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-  seconds[name] = (performance.now() - start) / 1000;
+  const seconds = (performance.now() - start) / 1000;
+  await page.goto("about:blank");
+  console.log(seconds);
 }
-console.log(JSON.stringify(seconds));
 await browser.close();

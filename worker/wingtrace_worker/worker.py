@@ -33,13 +33,13 @@ log = logging.getLogger(__name__)
 class Worker:
     """Each lane has slots of its own, so that an import never waits behind a long analysis."""
 
-    def __init__(self, store: Store, slots: int) -> None:
+    def __init__(self, store: Store, queue: Queue, slots: int) -> None:
         self.store, self.slots = store, slots
         self.id, self.name = new_id(), f"{socket.gethostname()}:{os.getpid()}"
         self.stopping = threading.Event()
         self.fault: InputError | None = None
         """Why it stopped by itself."""
-        self._queue = Queue(store.settings)
+        self._queue = queue
         self._spares = Spares(store.settings)
         self._woken = {lane: threading.Event() for lane in get_args(Lane)}
         self._busy: dict[Lane, set[str]] = {lane: set() for lane in get_args(Lane)}
@@ -47,6 +47,7 @@ class Worker:
     @contextmanager
     def running(self) -> Iterator[None]:
         self._spares.stock_up()
+        self._queue.nearby = lambda lane: self._woken[lane].set()
         if not self._queue.is_redis:
             self._queue.app.control.purge()  # that transport keeps even the messages that were read
         self._report()

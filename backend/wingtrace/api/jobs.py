@@ -11,7 +11,7 @@ from wingtrace.api.access import Editor, Viewer
 from wingtrace.api.downloads import Format, RowLimit, RowOffset, download, first_rows, stored_table
 from wingtrace.api.schemas import JobDetail, JobOut
 from wingtrace.store import bin
-from wingtrace.store.jobs import ACTIVE, READERS, end
+from wingtrace.store.jobs import ACTIVE, READERS, end, is_active
 from wingtrace.store.models import Job, now
 from wingtrace.store.studies import discard_files
 
@@ -30,10 +30,12 @@ def list_jobs(access: Viewer) -> list[JobOut]:
 @router.get("/{job_id}")
 async def get_job(job_id: str, access: Viewer, wait_s: Annotated[float, Query(ge=0, le=30)] = 0) -> JobDetail:
     """Answers as soon as the job has ended, or after `wait_s`."""
-    deadline = time.monotonic() + wait_s
-    while time.monotonic() < deadline and (job := await run_in_threadpool(access.get, Job, job_id)).state in ACTIVE:
+    deadline, job = time.monotonic() + wait_s, await run_in_threadpool(access.get, Job, job_id)
+    active = job.state in ACTIVE
+    while active and (left := deadline - time.monotonic()) > 0:
         # The older the job, the less a moment's delay shows.
-        await asyncio.sleep(min(0.03 + (now() - job.created).total_seconds() / 50, 0.4))
+        await asyncio.sleep(min(0.03 + (now() - job.created).total_seconds() / 50, 0.4, left))
+        active = await run_in_threadpool(is_active, access.server.store, job_id)
     return JobDetail.model_validate(await run_in_threadpool(access.get, Job, job_id, True))
 
 

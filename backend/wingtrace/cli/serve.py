@@ -36,7 +36,7 @@ def serve(data_dir: Path | None, host: str, port: int, demo: bool, no_browser: b
 
     gc.freeze()
     gc.enable()
-    queue, store = Queue(settings), prepare_store(settings)
+    queue, store = Queue(settings, poll_s=1), prepare_store(settings)
     if demo:
         add_demo_study(store)
     token = settings.owner_token()
@@ -46,7 +46,7 @@ def serve(data_dir: Path | None, host: str, port: int, demo: bool, no_browser: b
     address += "" if settings.public_url else f"/api/sign-in?token={quote(token, safe='')}"
     # uvicorn passes the signal on once it has stopped, and the worker must get to stop too.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with keeping_house(store), nullcontext() if no_worker else Worker(store, 2).running():
+    with keeping_house(store), nullcontext() if no_worker else Worker(store, queue, 2).running():
         if settings.public_url:
             log.info("The server is ready", extra={"url": address, "data": str(settings.data_dir)})
         else:

@@ -23,10 +23,11 @@ def work(data_dir: Path | None, slots: int, check: bool) -> None:
             if not any(worker.name.startswith(f"{socket.gethostname()}:") for worker in live_workers(session)):
                 raise InputError("No worker on this machine has reported lately. Start `wingtrace worker`.")
         return
+    from wingtrace.store.queue import Queue
     from wingtrace_worker.worker import Worker
 
     wait_out_outages(store.engine)
-    worker = Worker(store, slots)
+    worker = Worker(store, Queue(store.settings, poll_s=0.1), slots)
     signal.signal(signal.SIGTERM, lambda *_: worker.stopping.set())
     with worker.running():
         log.info("The worker is ready", extra={"worker": worker.name, "slots": slots})

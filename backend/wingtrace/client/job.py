@@ -70,7 +70,7 @@ class Job:
             if state and timeout is not None and time.monotonic() - start > timeout:
                 raise TimeoutError(f"The job is still {state}. study.job('{self.id}') finds it again.")
             state = state or "under way"
-            record = self._connection.get(self._path, wait_s=0.4)
+            record = self._connection.get(self._path, wait_s=1 if timeout is None else min(max(timeout, 0), 1))
             state = record["state"]
             return record
 

@@ -65,13 +65,17 @@ class Pair:
         return inside
 
 
+def are_given(records: Sequence[Record], named: Sequence[str]) -> bool:
+    return bool(named) or any(one.group for one in records)
+
+
 def find_couples(records: Sequence[Record], rule: Rule, named: Sequence[str]) -> tuple[list[Couple], dict[str, int]]:
     """Those that are `named`, or that share a value of `pair`, or else that meet the rule.
 
     Also returns how many each rule removed.
     """
     given = list(_named(records, named) if named else _grouped(records))
-    chosen = named or any(one.group for one in records)
+    chosen = are_given(records, named)
     rule = Rule(_FEWEST_GIVEN, False, rule.within_m) if chosen else rule
     couples, removed, most = [], Counter[str](), 0
     spans = np.array([(one.first, one.end) for one in records])
@@ -96,7 +100,7 @@ def find_couples(records: Sequence[Record], rule: Rule, named: Sequence[str]) ->
         if len(couples) > limits.PAIRS:
             raise InputError(f"There are over {limits.PAIRS:,} pairs. Narrow them with `within_m` or `min_frames`.")
     if not couples:
-        raise InputError(_why_none(len(records), removed, most, bool(chosen), rule))
+        raise InputError(_why_none(len(records), removed, most, chosen, rule))
     return couples, dict(removed)
 
 

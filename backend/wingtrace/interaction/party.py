@@ -9,7 +9,7 @@ import polars as pl
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
-from wingtrace.interaction.pairs import Pair, Rule, described, find_couples
+from wingtrace.interaction.pairs import Pair, Rule, are_given, described, find_couples
 from wingtrace.interaction.records import Record, on_one_clock
 from wingtrace.interaction.series import LONGEST_REACH, local_motion, quiet_reach, up_of
 
@@ -57,7 +57,7 @@ class Party:
         if not pairs:
             raise InputError("In each pair an animal never moves, so it cannot be said to lead or to follow.")
         removed |= {"have an animal that never moves": len(couples) - len(pairs)} if len(pairs) < len(couples) else {}
-        given = named or any(one.group for one in members)
+        given = are_given(recorded.records, named)
         if not (given or by_entry) and (oncoming := sum(pair.oncoming for pair in pairs)):
             removed["head opposite ways"], pairs = oncoming, [pair for pair in pairs if not pair.oncoming]
         if not pairs:

@@ -6,6 +6,7 @@ import numpy as np
 
 from wingtrace.arrays import SECOND, Floats
 from wingtrace.mining.options import PlaceOptions
+from wingtrace.trajectory.pace import by_distance, quantile
 from wingtrace.trajectory.units import Units
 
 _ROUND = np.array([1, 1.5, 2, 3, 5, 7, 10])
@@ -36,12 +37,10 @@ class Scales:
         rows = np.flatnonzero(~units.breaks)
         rows = rows[:: len(rows) // 50_000 + 1]
         seconds, speed, xyz = units.step_s[rows], units.speed[rows], units.xyz[rows]
-        interval = float(quantile(seconds, seconds, 0.5))
-        # By the distance covered, so that days on the nest do not count. A wild fix counts as a long step at most.
-        metres = np.minimum(speed * seconds, np.quantile(speed * seconds, 0.99)) + 1e-9
-        fast = _round(quantile(speed, metres, 0.5), 0.001)
-        slow = options.slow_ms or _round(max(min(2, fast / 5), float(quantile(speed, seconds, 0.25))), 0.0002)
-        spread = float(quantile(np.linalg.norm(xyz - np.median(xyz, axis=0), axis=1), metres, 0.9))
+        interval, metres = quantile(seconds, seconds, 0.5), speed * seconds
+        fast = _round(by_distance(speed, metres, 0.5), 0.001)
+        slow = options.slow_ms or _round(max(min(2, fast / 5), quantile(speed, seconds, 0.25)), 0.0002)
+        spread = by_distance(np.linalg.norm(xyz - np.median(xyz, axis=0), axis=1), metres, 0.9)
         drift = interval * float(np.median(speed[speed < slow])) if speed.min() < slow else 0
         duration = np.median(units.time[units.offsets[1:] - 1] - units.time[units.offsets[:-1]]) / SECOND
         return cls(
@@ -51,10 +50,6 @@ class Scales:
             radius_m=options.radius_m or _round(max(spread / _RADII_ACROSS, drift), 15),
             linger_s=60 * _round(max(2.5 * interval, min(600, 600 * np.sqrt(interval / 60), duration / 50)) / 60, 0.01),
         )
-
-
-def quantile(values: Floats, weights: Floats, level: float) -> Floats:
-    return np.asarray(np.quantile(values, level, weights=weights, method="inverted_cdf"))
 
 
 def _round(value: float | Floats, least: float) -> float:

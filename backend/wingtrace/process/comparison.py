@@ -9,7 +9,8 @@ from scipy import stats
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
-from wingtrace.process.wind import OF_TRAVEL, travelling_above
+from wingtrace.process.wind import OF_TRAVEL
+from wingtrace.trajectory.pace import travelling_above
 from wingtrace.trajectory.paths import Paths, is_direction
 from wingtrace.trajectory.trips import TRIP, TRIP_MEASURES
 from wingtrace.trajectory.units import Units

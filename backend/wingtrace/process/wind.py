@@ -6,7 +6,6 @@ from wingtrace.arrays import Floats, kernel
 
 OF_TRAVEL = ("wind_support_ms", "crosswind_ms", "airspeed_ms")
 """These mean nothing for an animal at rest, whose heading is the scatter of its fixes."""
-_TRAVELLING_MS = 2.5
 
 
 def direction_from(east: Floats, north: Floats) -> Floats:
@@ -46,18 +45,3 @@ def _triangle(east: Floats, north: Floats, speed: Floats, half: Floats) -> Float
         out[0, n], out[1, n], out[2, n] = np.sqrt(east[n] ** 2 + north[n] ** 2), support, crosswind
         out[3, n] = np.sqrt((speed[n] - support) ** 2 + crosswind**2) if speed[n] else out[0, n]
     return out
-
-
-def travelling_above(speed: Floats, metres: Floats) -> float:
-    """The speed below which a step is rest or drift: 2.5 m/s, or a third of the travelling speed of slower animals.
-
-    That speed is the median by distance, so that days on the nest do not count.
-    """
-    every = len(speed) // 50_000 + 1
-    speed, metres = speed[::every], metres[::every]
-    if not (known := np.isfinite(speed) & (metres > 0)).any():
-        return _TRAVELLING_MS
-    weights = np.minimum(metres[known], np.quantile(metres[known], 0.99))  # a wild fix counts as a long step at most
-    return min(
-        _TRAVELLING_MS, float(f"{np.quantile(speed[known], 0.5, weights=weights, method='inverted_cdf') / 3:.2g}")
-    )

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from wingtrace.sequence.steps import Steps
+from wingtrace.trajectory.pace import resting_below
 
 MEASURES = {
     "mean_speed_ms": "Mean speed (m/s)",
@@ -13,8 +14,7 @@ MEASURES = {
 
 
 def stationary_speed(steps: Steps) -> float:
-    """The thesis's 2.5 m/s, or a third of the travelling speed for slower animals."""
-    return min(2.5, float(f"{np.nanquantile(steps.speed, 0.9) / 3:.2g}"))
+    return resting_below(float(np.nanquantile(steps.speed, 0.9)))
 
 
 def habits(steps: Steps, stationary_ms: float) -> pl.DataFrame:

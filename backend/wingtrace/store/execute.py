@@ -17,7 +17,7 @@ from wingtrace.store.models import Job
 from wingtrace.store.room import DISK_FULL, is_disk_full
 from wingtrace.store.store import Store
 
-_REPORT_EVERY_S = 0.25
+_REPORT_EVERY_S = 0.5
 log = logging.getLogger(__name__)
 
 

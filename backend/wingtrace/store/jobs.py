@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session, aliased
 
 from wingtrace.store.models import Job, JobKind, JobState, Lane, User, now
@@ -17,6 +17,7 @@ READERS: tuple[JobKind, ...] = ("import", "archive")
 """The kinds of job whose parameters name uploads, as `files`."""
 MOST_LOSSES = 3
 ROUNDS_OF_SILENCE = 10
+_STATE = select(Job.state).where(Job.id == bindparam("id"))
 log = logging.getLogger(__name__)
 
 
@@ -50,6 +51,12 @@ def claim_next(store: Store, lane: Lane, worker: str | None = None) -> Claim | N
         job.state, job.heartbeat, job.started, job.worker = "running", now(), job.started or now(), worker
         job.attempt += 1
         return Claim(job.id, job.attempt)
+
+
+def is_active(store: Store, job_id: str) -> bool:
+    """Cheap enough to be asked many times a second."""
+    with store.engine.connect() as connection:
+        return connection.scalar(_STATE, {"id": job_id}) in ACTIVE
 
 
 def holds(job: Job | None, claim: Claim) -> bool:

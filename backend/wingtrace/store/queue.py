@@ -1,6 +1,7 @@
 """The Celery application. A message only wakes a worker: the jobs table says what there is to do."""
 
 import logging
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
 from celery import Celery
@@ -11,14 +12,13 @@ from wingtrace.store.models import Lane
 from wingtrace.store.settings import Settings
 
 WORK = "wingtrace.work"
-
-# In seconds. As a transport option it would be passed on to create_engine, which refuses it.
-Transport.polling_interval = 0.05
 log = logging.getLogger(__name__)
 
 
 class Queue:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, poll_s: float) -> None:
+        """`poll_s` is how often a queue in SQLite is read. Each time takes a few milliseconds from the jobs."""
+        Transport.polling_interval = poll_s  # as a transport option it would go on to create_engine, which refuses it
         self.is_redis = settings.broker_url.startswith(("redis://", "rediss://", "redis+socket://"))
         if not self.is_redis and not settings.broker_url.startswith("sqla+"):
             raise InputError("WINGTRACE_BROKER_URL cannot be read. Give one like redis://:PASSWORD@HOST:6379/0.")
@@ -33,11 +33,14 @@ class Queue:
             broker_connection_max_retries=None,
             broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5} if self.is_redis else {},
         )
+        self.nearby: Callable[[Lane], None] = lambda lane: None
+        """Wakes the worker in this process, if there is one, without waiting for the message."""
         self._sender = ThreadPoolExecutor(1)
         self._unsent: set[Lane] = set()
 
     def wake(self, lane: Lane, passed_on: int = 0) -> None:
         """Never waits and never fails. Workers also look at the table, so a lost message costs a job a second."""
+        self.nearby(lane)
         if lane not in self._unsent:
             self._unsent.add(lane)
             self._sender.submit(self._send, lane, passed_on)

@@ -9,7 +9,7 @@ _RUNS = r"('*[=+\-@\t\r])"
 
 
 def escape(text: pl.Expr) -> pl.Expr:
-    return text.str.replace(f"^{_RUNS}", "'${1}")
+    return pl.when(text.str.contains(f"^{_RUNS}")).then(("'" + text).name.keep()).otherwise(text)
 
 
 def unescape(text: pl.Expr) -> pl.Expr:

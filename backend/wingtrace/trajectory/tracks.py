@@ -109,16 +109,13 @@ class Tracks:
     def attributes(self) -> pl.DataFrame:
         """One row for each animal, with the columns that never change within one."""
         own = self.fixes.drop(COLUMNS[1:])
-        sample = own.head(2000)
         moves_on = pl.col("individual").ne_missing(pl.col("individual").shift())
-
-        def steady(table: pl.DataFrame, name: str) -> bool:
-            return bool(table.select((pl.col(name).eq_missing(pl.col(name).shift()) | moves_on).all()).item())
-
-        names = [
-            name for name in own.columns if not name.endswith("_status") and steady(sample, name) and steady(own, name)
-        ]
-        return own.select(names)[first_rows(own["individual"])[:-1]]
+        names = [name for name in own.columns[1:] if not name.endswith("_status")]
+        for table in (own.gather_every(max(1, len(own) // 2000)), own):  # a sample rules most of them out
+            kept = (pl.col(name).eq_missing(pl.col(name).shift()) | moves_on for name in names)
+            steady = table.lazy().select(one.all() for one in kept).collect()
+            names = [one.name for one in steady if one.item()]
+        return own.select("individual", *names)[first_rows(own["individual"])[:-1]]
 
     def steady_columns(self) -> list[str]:
         """The columns whose value at a fix holds until the next: text, trips and the animals' attributes."""

@@ -75,7 +75,7 @@ export const useJobs = (study: string) =>
   useQuery({
     queryKey: ["study", study, "jobs"],
     queryFn: () => data(api.GET("/api/studies/{study_id}/jobs", inStudy(study))),
-    refetchInterval: (query) => (query.state.data?.some(isActive) ? 700 : 10_000),
+    refetchInterval: (query) => (query.state.data?.some(isActive) ? 1000 : 10_000),
   });
 
 export const getJob = (study_id: string, job_id: string, wait_s = 0) =>
@@ -86,7 +86,7 @@ export function useJob(study: string, id: string) {
   const query = useQuery({
     queryKey: ["study", study, "job", id],
     // The server answers as soon as the job ends.
-    queryFn: ({ queryKey }) => getJob(study, id, queryClient.getQueryData(queryKey) ? 0.5 : 0),
+    queryFn: ({ queryKey }) => getJob(study, id, queryClient.getQueryData(queryKey) ? 1 : 0),
     refetchInterval: ({ state }) => (state.data && isActive(state.data) ? (state.error ? 1000 : 10) : false),
   });
   const done = query.data?.state === "done";
@@ -120,6 +120,6 @@ export async function waitForJob(study: string, id: string, waiting: Waiting = {
 export async function startAnalysis(study: string, name: string, parameters: object): Promise<Job> {
   const init = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(parameters) };
   const job = (await (await request(`${studyPath(study)}/analyses/${name}`, init)).json()) as Job;
-  void refreshStudy(study);
+  void queryClient.invalidateQueries({ queryKey: ["study", study, "jobs"] });
   return job;
 }

@@ -3,7 +3,6 @@ import {
   Badge,
   Button,
   Group,
-  Loader,
   Popover,
   Stack,
   Text,
@@ -11,7 +10,7 @@ import {
   useMantineColorScheme,
 } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
-import { IconEye, IconMoon, IconSun } from "@tabler/icons-react";
+import { IconEye, IconHourglass, IconMoon, IconSun } from "@tabler/icons-react";
 import { useEffect, useRef } from "react";
 import { Link, useLocation } from "wouter";
 
@@ -93,17 +92,19 @@ function RunningJobs({ study }: { study: string }) {
   const { data: jobs, dataUpdatedAt } = useJobs(study);
   const active = jobs?.filter(isActive) ?? [];
   // A job that has ended, perhaps one from a notebook, may have brought new datasets.
-  const signature = jobs && `${jobs.length} ${active.length}`;
-  const seen = useRef(signature);
+  const [running, ended] = [active.length, jobs && jobs.length - active.length];
+  const seen = useRef({ running, ended });
   useEffect(() => {
-    if (seen.current && seen.current !== signature) void refreshStudy(study);
-    seen.current = signature;
-  }, [study, signature]);
+    const before = seen.current;
+    if (before.ended !== undefined && (ended !== before.ended || running < before.running)) void refreshStudy(study);
+    seen.current = { running, ended };
+  }, [study, running, ended]);
   if (!active.length) return null;
   return (
     <Popover position="bottom-end" width={360} shadow="md">
       <Popover.Target>
-        <Button variant="subtle" size="compact-sm" leftSection={<Loader size={12} />}>
+        {/* No spinner: without a GPU, turning one takes a fifth of a core from the job. */}
+        <Button variant="subtle" size="compact-sm" leftSection={<IconHourglass size={14} />}>
           {count(active.length, "job")}
         </Button>
       </Popover.Target>

@@ -27,7 +27,8 @@ class AnnotateParameters(TrackParameters):
 def run(parameters: AnnotateParameters, context: "Context") -> Result:
     from wingtrace.analysis.figures import count, histogram
     from wingtrace.process.annotate import annotate
-    from wingtrace.process.wind import OF_TRAVEL, travelling_above
+    from wingtrace.process.wind import OF_TRAVEL
+    from wingtrace.trajectory.pace import travelling_above
     from wingtrace.trajectory.tracks import IN_USE
 
     tracks, grids = context.selected(parameters), context.grids(parameters.grids)

@@ -128,7 +128,9 @@ function Whereabouts() {
     const show = ({ position } = useShown.getState()) => {
       label.current!.textContent = position
         ? `${formatPosition(position.lon, position.lat)}${position.tracked ? "" : " (last known)"}`
-        : "Not tracked at this time";
+        : position === null
+          ? "Not tracked at this time"
+          : "";
     };
     show();
     return useShown.subscribe(show);

@@ -48,7 +48,7 @@ export function MapView({ model }: { model: Model }) {
     const ready = renderer.draw(scene, stage.viewport, { time, speed: (direction * timing.rate) / 1000 }, elapsedMs);
     const busy = String(!(ready && model.complete));
     if (holder.current!.ariaBusy !== busy) holder.current!.ariaBusy = busy;
-    const shown = { frames: renderer.frames(scene), position };
+    const shown = { frames: renderer.frames(scene), position: position ?? (ready ? null : undefined) };
     for (const part of ["frames", "position"] as const) {
       if (JSON.stringify(shown[part]) !== JSON.stringify(useShown.getState()[part]))
         useShown.setState({ [part]: shown[part] });

@@ -7,4 +7,10 @@ import type { Frame } from "../../render/frames";
 export const { useClock, seek, step, toggle, advance } = createClock();
 
 /** What the renderer reports back: the frame that each layer shows, and where the selected animal is. */
-export const useShown = create<{ frames: Record<string, Frame | null>; position?: Position }>(() => ({ frames: {} }));
+interface Shown {
+  frames: Record<string, Frame | null>;
+  /** Null where it has none, and undefined while that is not known. */
+  position?: Position | null;
+}
+
+export const useShown = create<Shown>(() => ({ frames: {} }));
