@@ -134,7 +134,11 @@ class Served:
 def serving(folder: Path) -> Iterator[Served]:
     with Deployment(folder) as server:
         server.serve()
-        node = [COMMAND.with_name("node"), "e2e/bench-analyses.ts", f"{server.url}/api/sign-in?token={server.token}"]
+        node = [
+            str(COMMAND.with_name("node")),
+            "e2e/bench-analyses.ts",
+            f"{server.url}/api/sign-in?token={server.token}",
+        ]
         with subprocess.Popen(node, cwd=ROOT / "frontend", stdin=PIPE, stdout=PIPE, text=True) as browser:
             yield Served(server, browser)
 
