@@ -34,9 +34,7 @@ def run(data: Data) -> Iterator[Row]:
         return
     with (
         running_services() as services,
-        Deployment(
-            data.folder / "lab", services.fresh() | {"WINGTRACE_LOG_LEVEL": "info", "WINGTRACE_JOBS_PER_PROCESS": "1"}
-        ) as lab,
+        Deployment(data.folder / "lab", services.fresh() | {"WINGTRACE_LOG_LEVEL": "info"}) as lab,
     ):
         lab.serve("--no-worker")
         worker, study = lab.add_worker(), lab.lab().create_study("ABC2018")

@@ -121,7 +121,7 @@ def test_the_network_of_a_flock_from_gps(lead):
     lon, lat = Proj(proj="aeqd", lon_0=180, lat_0=47)(paths["x"].to_numpy(), paths["y"].to_numpy(), inverse=True)
     times = [datetime(2024, 5, 1) + timedelta(seconds=one) for one in paths["time_s"]]
     tracks = pl.DataFrame({"individual": paths["path"], "timestamp": times, "lon": lon, "lat": lat})
-    with pytest.raises(Refused, match=r"6 have a third animal.*alone=false"):
+    with pytest.raises(Refused, match=r"in 6 the two have a third animal.*alone=false"):
         lead(tracks, "tracks")
     result = lead(tracks, "tracks", alone="false")
     delays = {
@@ -143,7 +143,9 @@ def test_oncoming_animals_are_no_pair(lead):
     paths = flock([0, 3, 0], 400, turning=0.1)
     paths = paths.with_columns(time_s=pl.when(path="C").then(79.8 - pl.col("time_s")).otherwise("time_s"))
     result = lead(paths, alone="false", open_space="true")
-    assert sorted(result["ranks"]["path"]) == ["B", "D"] and "2 possible pairs left out, as they head" in result.notes
+    assert (
+        sorted(result["ranks"]["path"]) == ["B", "D"] and "2 possible pairs left out, as the two head" in result.notes
+    )
 
 
 def test_neighbours_on_their_nests_are_no_pairs(lead):
@@ -233,6 +235,37 @@ def test_lone_bats_paired_at_random_do_not_follow(name):
 def test_no_two_gray_bats_are_alone_for_long_enough(run, name, frames):
     with pytest.raises(Refused, match=f"share fewer than 50 frames, and .* third animal.* best has {frames} frames"):
         run("leadership", paths=shared(f"data/paths/gray-bats/{name}.csv"))
+
+
+def test_one_oncoming_pair_does_not_speak_for_the_short_ones(run):
+    with pytest.raises(Refused, match=r"in 323 the two share fewer .* in 1 the two head opposite ways. Lower `min_fr"):
+        run("leadership", paths=shared("data/paths/gray-bats/group_open.csv"), alone="false")
+
+
+@pytest.mark.parametrize("kept", [[], ["pair"]])
+def test_animals_of_different_nights_are_no_pairs(run, tmp_path, kept):
+    nights = [tmp_path / f"night{n}.csv" for n in (1, 2)]
+    for seed, night in enumerate(nights):
+        replace(FOLLOWING, pairs=5).paths(seed).select(*kept, "path", "time_s", "x", "y", "z").write_csv(night)
+    apart = [
+        (f"{night.stem} {front}", f"{night.stem} {rear}")
+        for night in nights
+        for front, rear in run("leadership", paths=night)["pairs"]["front", "rear"].rows()
+    ]
+    for given in ({"paths": nights}, {"paths": nights[0], "more_paths": nights[1]}):
+        pairs = run("leadership", **given)["pairs"]
+        assert pairs.select(pl.col("front", "rear").str.replace(r".*(night.)\.csv", "${1}")).rows() == apart
+        assert pairs["pair"].n_unique() == 10
+    assert run("leadership", paths=nights[0], more_paths=nights[0]).summary["pairs"] == 5
+
+
+def test_a_file_for_each_animal_is_one_recording(run, tmp_path):
+    for (name,), path in flock([0, 3], 400).partition_by("path", as_dict=True).items():
+        path.write_csv(tmp_path / f"{name}.csv")
+    files = sorted(tmp_path.glob("*.csv"))
+    assert run("leadership", paths=files)["network"]["leader", "follower"].rows() == [("D", "B")]
+    with pytest.raises(Refused, match="of one `recording`"):
+        run("leadership", paths=files, paths__recordings="each")
 
 
 def test_from_videos_to_who_leads(run, tmp_path):

@@ -64,6 +64,13 @@ def test_fixes_count_by_time_and_the_colony_does_not():
     assert away_from_home(Paths(nesting)).sum() == 150
 
 
+def test_a_rest_at_sea_is_no_home_but_a_shared_start_is():
+    one_way = np.r_[np.zeros(150), np.linspace(0.1, 3, 450)]
+    first, second = (fixes_of(np.arange(600) * 60, way * one_way, 0, name) for name, way in (("A", 1), ("B", -1)))
+    assert away_from_home(Paths(first)).all()
+    assert away_from_home(Paths(pl.concat([first, second]))).sum() == 900
+
+
 def test_overlap_and_saturation():
     birds = [cloud(0.36 * (n % 2), 0, 3000, f"B{n:02}", n).with_columns(sex=pl.lit("fm"[n % 2])) for n in range(12)]
     use = use_of(pl.concat(birds), "sex", 4000)

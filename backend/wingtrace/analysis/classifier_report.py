@@ -1,7 +1,6 @@
 """What the page of a classifier says and shows."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -29,7 +28,9 @@ def answers(individuals: pl.Series, chances: Floats, names: list[str]) -> pl.Dat
 def scored(validation: Validation, lesson: Lesson, names: list[str], label: str) -> Result:
     truth, guesses, owner = lesson.classes, validation.chances.argmax(axis=2), lesson.units.owner
     matrices = np.array([folds.confusion(truth, guess, len(names)) for guess in guesses])
-    scores: dict[str, Any] = pl.DataFrame(map(folds.scores, matrices)).mean().row(0, named=True)
+    scores = folds.scores(matrices.mean(axis=0)) | {
+        "mcc": float(np.mean([folds.scores(one)["mcc"] for one in matrices]))
+    }
     low, high = folds.interval((guesses == truth).mean(axis=0), owner)
     majority = float(np.bincount(truth).max() / len(truth))
     by_fold = [
@@ -71,7 +72,7 @@ def scored(validation: Validation, lesson: Lesson, names: list[str], label: str)
     return Result(
         headline=f"{verdict}: {scores['accuracy']:.1%} of held-out tracks are right (95% interval {low:.0%} to "
         f"{high:.0%}), "
-        f"against {majority:.1%} for always naming the commonest class.",
+        f"against {majority:.1%} for always naming the commonest {label}.",
         summary=scores
         | {"accuracy_low": low, "accuracy_high": high, "majority_accuracy": majority, "beats_majority": low > majority}
         | {"fold_sd": float(np.std(by_fold, ddof=1)), "folds": int(validation.fold.max()) + 1},
@@ -110,7 +111,7 @@ def with_places(result: Result, lesson: Lesson, names: list[str], label: str) ->
 
 def _where(telling: pl.DataFrame, label: str) -> str:
     if telling.is_empty():
-        return "No one place is favoured by a class beyond chance."
+        return f"No one place is favoured by one {label} beyond chance."
     top = telling.row(0, named=True)
     where = f"{abs(top['lat']):.2f}°{'NS'[top['lat'] < 0]} {abs(top['lon']):.2f}°{'EW'[top['lon'] < 0]}"
     return (

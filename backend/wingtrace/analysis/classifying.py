@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from wingtrace.analysis.catalogue.classify import ClassifyParameters
 
 _TOO_SPARSE = 5
+_UNPROVEN = "the model did not clearly beat guessing in its test"
 _WITH_MOVEMENT = ("logistic", "svm", "boosting", "adaboost")
 
 
@@ -65,6 +66,7 @@ def train(parameters: "ClassifyParameters", context: Context) -> Result:
         "label": label,
         "interval_s": interval,
         "unit": parameters.unit,
+        "beats_majority": result.summary.get("beats_majority"),
         "shares": (np.bincount(classes[known]) / len(known)).tolist(),
         "box": [units.xyz.min(axis=0).tolist(), units.xyz.max(axis=0).tolist()],
     }
@@ -98,7 +100,9 @@ def apply_model(parameters: "ClassifyParameters", context: Context) -> Result:
         context.notes.append(
             f"The model learned with unit={unit}. Its probabilities hold only for tracks of that kind."
         )
-    counts = dict(table.filter(caution="")["predicted"].value_counts().sort("predicted").rows())
+    counts = dict(
+        table.filter(pl.col("caution").is_in(["", _UNPROVEN]))["predicted"].value_counts().sort("predicted").rows()
+    )
     said = [f"labels {', '.join(f'{n:,} as {name}' for name, n in counts.items())}"] * bool(counts)
     said += [f"cannot judge {unjudged:,}"] if (unjudged := len(table) - sum(counts.values())) else []
     return Result(
@@ -180,4 +184,7 @@ def _predict(model: Model, units: Units, context: Context) -> pl.DataFrame:
     for reason in caution.filter(caution != "").unique().sort():
         named = listed(units.names.filter(caution == reason).to_list())
         context.notes.append(f"It cannot judge these, and gives them the commonest class ({reason}): {named}.")
+    if settings.get("beats_majority") is False:
+        caution = caution.replace("", _UNPROVEN)
+        context.notes.append(f"Do not rely on the predictions: {_UNPROVEN}.")
     return answers(units.names, chances, settings["classes"]).with_columns(caution)

@@ -23,6 +23,7 @@ from wingtrace.interaction.records import Record
 from wingtrace.interaction.series import MEASURES, measure
 from wingtrace.trajectory.paths import Paths
 from wingtrace.trajectory.stays import stay_runs
+from wingtrace.vision.paths import joined
 
 _TRACKS_WITHIN_M, _REST_MINUTES = 200, 10
 _THESIS_ONLY = ("rate_hz", "bins", "binning", "dirichlet", "pooled")
@@ -33,7 +34,7 @@ _EVIDENCE = ("te_bits", "p_value", "lag_s", "reverse_te_bits", "reverse_p_value"
 def run_leadership(parameters: LeadershipParameters, context: Context) -> Result:
     is_thesis = parameters.method == "orange"
     _check(parameters, _DEFAULT_ONLY if is_thesis else _THESIS_ONLY)
-    paths = context.paths(parameters.paths).table if parameters.paths else _flat(parameters, context)
+    paths = _pooled(parameters, context) if parameters.paths else _flat(parameters, context)
     rule = Rule(
         parameters.min_frames,
         parameters.alone,
@@ -52,7 +53,7 @@ def run_leadership(parameters: LeadershipParameters, context: Context) -> Result
     edges = network(pairs)
     tables = {"pairs": pairs, "network": edges, "ranks": ranks(pairs, edges), "series": _series_table(party, motions)}
     in_groups = tables["ranks"]["pairs"].max() != 1 and not any(pair.front.group == pair.name for pair in party.pairs)
-    notes = [f"{count(n, 'possible pair')} left out, as they {reason}." for reason, n in party.removed.items()]
+    notes = [f"{count(n, 'possible pair')} left out, as the two {reason}." for reason, n in party.removed.items()]
     if in_groups and len(edges):
         top = tables["ranks"].row(0, named=True)
         lead = f"{top['path']} heads the group: it leads {top['leads']} and follows {top['follows']}. "
@@ -70,12 +71,27 @@ def run_leadership(parameters: LeadershipParameters, context: Context) -> Result
 def _check(parameters: LeadershipParameters, unused: tuple[str, ...]) -> None:
     if bool(parameters.paths) == bool(parameters.tracks):
         raise InputError("Give either `paths` or `tracks`.")
+    if parameters.more_paths and parameters.tracks:
+        raise InputError("`more_paths` are pooled with `paths`. Leave them out for tracks.")
     if given := [
         name for name in unused if getattr(parameters, name) != LeadershipParameters.model_fields[name].default
     ]:
         raise InputError(
             f"method={parameters.method} does not use {listed(given)}. Leave that out, or change the method."
         )
+
+
+def _pooled(parameters: LeadershipParameters, context: Context) -> pl.DataFrame:
+    """The same data given twice count once."""
+    ids = {context.inputs[id].fingerprint: id for id in (parameters.paths or "", *parameters.more_paths)}.values()
+    named = [(context.inputs[id].name, context.paths(id)) for id in ids]
+    if len(named) == 1:
+        return named[0][1].table
+    if len({paths.up for _, paths in named}) > 1:
+        raise InputError("A stereo pair's paths have other axes than the rest. Pool only paths that were made alike.")
+    pooled = joined([(name, paths.table) for name, paths in named], apart=True)
+    context.notes += [f"{len(named)} sets of paths are pooled. Each flight must be in only one.", *pooled.notes]
+    return pooled.table
 
 
 def _flat(parameters: LeadershipParameters, context: Context) -> pl.DataFrame:

@@ -26,7 +26,8 @@ _NULLS = {
 }
 _UNTESTABLE = {
     "few": "the paths are too short, or too few share a route, to tell following from the route itself. It takes four "
-    "pairs on one route, or one pair and twenty lone animals, or a pair that makes dozens of turns together.",
+    "pairs on one route, or one pair and twenty lone animals, or a pair that makes dozens of turns together. "
+    "`more_paths` adds other recordings.",
     "short": "the paths do not turn, or are too short for this `window_s` or `estimator`.",
     "route": "the rear animals turn just where the front ones did, but so they would in a passage, and no others show "
     "what the place does. Add animals that took the same route, or set open_space=true if nothing shapes it.",

@@ -1,9 +1,9 @@
 """Which animals are pairs, which of each is in front, and the figures of the thesis's Table 2.1."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -89,7 +89,7 @@ def find_couples(records: Sequence[Record], rule: Rule, named: Sequence[str]) ->
             )
         if rule.alone and together.sum() > min(most, rule.frames - 1):
             for third in (records[n] for n in np.flatnonzero((spans[:, 0] < end) & (spans[:, 1] > first)).tolist()):
-                for own in (one, other) if third not in (one, other) else ():
+                for own in (one, other) if third not in (one, other) and third.recording == one.recording else ():
                     together = together & ~_near(own, third, first, end, rule.within_m)
             tests["have a third animal with them"] = together
         if failed := next((reason for reason, frames in tests.items() if frames.sum() < rule.frames), None):
@@ -110,11 +110,18 @@ def _why_none(paths: int, removed: Counter[str], most: int, chosen: bool, rule: 
             return "No two paths have the same value of `pair`. Give both animals of a pair the same one."
         if paths == 1:
             return "There is only one path, and a pair takes two. Give the other animals too."
-        return f"No two of the {paths:,} paths are there at the same time. Check that they are on one clock."
-    reasons = ", and ".join(f"{count:,} {reason}" for reason, count in removed.items())
+        return (
+            f"No two of the {paths:,} paths are there at the same time. Check that they are on one clock, and of one "
+            "`recording`."
+        )
     remedy = "Check that both of a pair are on one clock." if chosen else "Lower `min_frames`, or give `pairs`."
     remedy += " For groups, set alone=false; to let a far third animal be, give `within_m`." * rule.alone
-    return f"No pair qualifies. Of {removed.total():,} possible, {reasons}. The best has {most} frames. {remedy}"
+    return f"{none_qualifies(removed)} The best has {most} frames. {remedy}"
+
+
+def none_qualifies(removed: Mapping[str, int]) -> str:
+    reasons = ", and ".join(f"in {count:,} the two {reason}" for reason, count in removed.items())
+    return f"No pair qualifies. Of {sum(removed.values()):,} possible, {reasons}."
 
 
 def _named(records: Sequence[Record], named: Sequence[str]) -> Iterator[tuple[str | None, Record, Record]]:
@@ -139,11 +146,13 @@ def _grouped(records: Sequence[Record]) -> Iterator[tuple[str | None, Record, Re
 
 
 def _meeting(records: Sequence[Record]) -> Iterator[tuple[str | None, Record, Record]]:
-    records = sorted(records, key=lambda one: one.first)
-    ends = np.searchsorted([one.first for one in records], [one.end for one in records])
-    if (count := (ends - np.arange(len(records)) - 1).sum()) > 100 * limits.PAIRS:
-        raise InputError(f"{count:,} pairs of paths overlap in time, which is too many to try. Give `pairs`.")
-    return ((None, one, other) for n, one in enumerate(records) for other in records[n + 1 : ends[n]])
+    tried = 0
+    ordered = sorted(records, key=lambda one: (one.recording or "", one.first))
+    for own in (list(same) for _, same in groupby(ordered, lambda one: one.recording)):
+        ends = np.searchsorted([one.first for one in own], [one.end for one in own])
+        if (tried := tried + (ends - np.arange(len(own)) - 1).sum()) > 100 * limits.PAIRS:
+            raise InputError(f"{tried:,} pairs of paths overlap in time, which is too many to try. Give `pairs`.")
+        yield from ((None, one, other) for n, one in enumerate(own) for other in own[n + 1 : ends[n]])
 
 
 def _near(one: Record, other: Record, first: int, end: int, within_m: float | None) -> Bools:

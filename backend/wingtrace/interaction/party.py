@@ -9,7 +9,7 @@ import polars as pl
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
-from wingtrace.interaction.pairs import Pair, Rule, are_given, described, find_couples
+from wingtrace.interaction.pairs import Pair, Rule, are_given, described, find_couples, none_qualifies
 from wingtrace.interaction.records import Record, on_one_clock
 from wingtrace.interaction.series import LONGEST_REACH, local_motion, quiet_reach, up_of
 
@@ -42,12 +42,18 @@ class Party:
         recorded = on_one_clock(paths)
         couples, removed = find_couples(recorded.records, rule, named)
         members = dict.fromkeys(one for couple in couples for one in (couple.one, couple.other))
-        firsts, ends = np.array([(one.first, one.end) for one in members]).T
-        others = (
-            one
-            for one in recorded.records
-            if one.seen.sum() >= 20 and not ((firsts < one.end) & (ends > one.first)).any()
-        )
+        spans = {
+            recording: np.array([(one.first, one.end) for one in members if one.recording == recording])
+            .reshape(-1, 2)
+            .T
+            for recording in {one.recording for one in recorded.records}
+        }
+
+        def is_alone(one: Record) -> bool:
+            firsts, ends = spans[one.recording]
+            return not ((firsts < one.end) & (ends > one.first)).any()
+
+        others = (one for one in recorded.records if one.seen.sum() >= 20 and is_alone(one))
         spare = sorted(others, key=lambda one: -one.seen.sum())[:_MOST_SPARE]
         reach = quiet_reach(list(members)[:200]) if window_s is None else max(round(window_s / recorded.tick_s / 2), 2)
         if reach > LONGEST_REACH:
@@ -61,6 +67,6 @@ class Party:
         if not (given or by_entry) and (oncoming := sum(pair.oncoming for pair in pairs)):
             removed["head opposite ways"], pairs = oncoming, [pair for pair in pairs if not pair.oncoming]
         if not pairs:
-            raise InputError("The animals that meet head opposite ways, so none follows. To test them, give `pairs`.")
+            raise InputError(f"{none_qualifies(removed)} Lower `min_frames` to find more, or give `pairs`.")
         fixed, up = window_s is not None, up_of(list(members))
         return cls(pairs, spare, removed, motions, reach, fixed, recorded.tick_s, recorded.start_s, up)

@@ -21,6 +21,8 @@ class Record:
     name: str
     group: str | None
     """Its value in the column `pair`."""
+    recording: str | None
+    """Its value in that column. Paths of different recordings never met, whatever their times say."""
     first: int
     places: Floats
     """NaN in a gap."""
@@ -54,11 +56,19 @@ def stretches(mask: Bools, shortest: int = 1) -> Iterator[slice]:
 
 
 def on_one_clock(table: pl.DataFrame) -> Recorded:
-    """From path, time_s, x, y, perhaps z and pair. The tick is the usual time between positions."""
+    """From path, time_s, x, y, perhaps z, pair and recording. The tick is the usual time between positions."""
     axes = [axis for axis in "xyz" if axis in table.columns]
-    group = pl.col("pair").cast(pl.String).replace("", None) if "pair" in table.columns else pl.lit(None, pl.String)
-    table = table.select("path", "time_s", *axes, pair=group).sort("time_s")
-    parts = sorted(table.partition_by("pair", "path"), key=lambda part: (part["pair"][0] or "", part["path"][0]))
+    labels = {
+        name: pl.col(name).cast(pl.String).replace("", None) if name in table.columns else pl.lit(None, pl.String)
+        for name in ("pair", "recording")
+    }
+    table = table.select("path", "time_s", *axes, **labels).sort("time_s")
+    if table["recording"].n_unique() > 1:  # each may have a pair 1
+        reused = (pl.n_unique("recording").over("pair") > 1) & (pl.n_unique("path").over("pair", "recording") > 1)
+        whole = pl.concat_str("recording", "pair", separator=" ")
+        table = table.with_columns(pair=pl.when(reused).then(whole).otherwise("pair"))
+    parts = table.partition_by("pair", "path", "recording")
+    parts.sort(key=lambda part: (part["pair"][0] or "", part["path"][0]))
     steps = np.concatenate([np.zeros(0), *(np.diff(part["time_s"].to_numpy()) for part in parts)])
     if not (steps := steps[steps > 0]).size:
         raise InputError("No path has two positions. Give each animal's path, with one name for all its rows.")
@@ -74,6 +84,7 @@ def on_one_clock(table: pl.DataFrame) -> Recorded:
         Record(
             part["path"][0],
             part["pair"][0],
+            part["recording"][0],
             *_resampled((part["time_s"].to_numpy() - start_s) / tick_s, part[axes].to_numpy()),
         )
         for part in parts

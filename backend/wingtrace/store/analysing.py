@@ -31,8 +31,12 @@ def find_inputs(store: Store, session: Session, study_id: str, parameters: Param
     inputs = {}
     for id, kind in parameters.input_ids():
         dataset = session.get(Dataset, id)
-        if dataset is None or dataset.study_id != study_id or dataset.kind != kind:
+        if dataset is None or dataset.study_id != study_id:
             raise InputError(f"This study has no {kind} dataset '{id}'. Upload it, and give what the upload returns.")
+        if dataset.kind != kind:
+            raise InputError(
+                f"'{dataset.name}' is a dataset of the kind '{dataset.kind}'. Give one of the kind '{kind}'."
+            )
         animals = AnimalsInfo.model_validate(dataset.info).deployments if kind == "animals" else []
         inputs[id] = Input(
             dataset.name,

@@ -8,7 +8,7 @@ import polars as pl
 from wingtrace.arrays import HOUR, Bools
 from wingtrace.trajectory.cleaning import is_argos
 from wingtrace.trajectory.homes import Homes, NeverHome, find_homes
-from wingtrace.trajectory.kinematics import geodesics
+from wingtrace.trajectory.kinematics import cartesian, geodesics
 from wingtrace.trajectory.paths import Paths, times
 
 TRIP = "trip"
@@ -81,11 +81,15 @@ def split_trips(paths: Paths, homes: Homes, inner_m: float, return_m: float, min
 
 
 def away_from_home(paths: Paths) -> Bools:
-    """Which fixes are on a trip. Without trips, those beyond the inner radius of a home that the animal really has:
-    one that is given, or that takes a twentieth of its time though it ranges ten times as far.
+    """Which fixes are on a trip. Without trips, those beyond the inner radius of a home that the animal really has.
+
+    That is a given one, or one that it returns to or shares, and that takes a twentieth of its time though it ranges
+    ten times as far.
     """
     if TRIP in paths.table.columns and "colony_km" in paths.table.columns:
         return paths.table[TRIP].is_not_null().to_numpy()
+    from scipy.spatial import KDTree
+
     inner = 1000 * default_radii_km(is_argos(paths.table))[0]
     try:
         homes = find_homes(paths, inner)
@@ -93,6 +97,10 @@ def away_from_home(paths: Paths) -> Bools:
         homes = find_homes(paths, inner, places=())
     at_home = homes.distance <= inner
     share = np.bincount(paths.animal, paths.weights * at_home) / np.maximum(np.bincount(paths.animal, paths.weights), 1)
-    reach = np.maximum.reduceat(homes.distance, paths.offsets[:-1])
-    real = homes.given | ((share >= 0.05) & (reach >= 10 * inner))[paths.animal]
-    return ~(at_home & real)
+    starts, far = paths.offsets[:-1], homes.distance >= 10 * inner
+    gone = np.cumsum(far)
+    returns = np.maximum.reduceat(gone * at_home, starts) > np.minimum.reduceat(np.where(at_home, gone, np.inf), starts)
+    places = cartesian(homes.lon[starts], homes.lat[starts])
+    shared = KDTree(places).query_ball_point(places, 2 * inner, return_length=True) > 1
+    found = (share >= 0.05) & np.logical_or.reduceat(far, starts) & (returns | shared)
+    return ~(at_home & (homes.given | found[paths.animal]))

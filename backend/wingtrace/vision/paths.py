@@ -1,11 +1,15 @@
 """Paths in metres and seconds, from video or from a file."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar, Literal
 
 import polars as pl
 from pydantic import BaseModel
+
+from wingtrace.errors import InputError, listed
 
 Up = Literal["z", "-y"]
 """A stereo pair's world is its left camera's frame, in which y points down."""
@@ -60,3 +64,24 @@ class FlightPaths:
     @classmethod
     def load(cls, folder: Path) -> "FlightPaths":
         return cls(pl.read_parquet(folder / "paths.parquet", glob=False))
+
+
+def joined(named: Sequence[tuple[str, pl.DataFrame]], apart: bool) -> FlightPaths:
+    """Several tables of paths as one. With `apart`, each was filmed on a clock of its own, which `recording` names."""
+    names, notes = [name for name, _ in named], []
+    if len({"z" in table.columns for _, table in named}) > 1:
+        raise InputError(f"{listed(names)}: some are 2D and some 3D. Take them one at a time.")
+    clash = max(Counter(path for _, table in named for path in table["path"].unique()).values(), default=0) > 1
+    if (clash or apart) and len(set(names)) < len(names):
+        raise InputError(f"Several are called '{Counter(names).most_common(1)[0][0]}'. Rename them.")
+    if clash:
+        named = [(name, table.with_columns(path=f"{name} " + pl.col("path"))) for name, table in named]
+        notes.append("Several use the same names for paths, so each name starts with its file's or dataset's.")
+    if apart:
+        named = [(name, table.with_columns(recording=_within(name, table))) for name, table in named]
+    return FlightPaths(pl.concat((table for _, table in named), how="diagonal_relaxed").sort("path", "time_s"), notes)
+
+
+def _within(name: str, table: pl.DataFrame) -> pl.Expr:
+    own = ["recording"] * ("recording" in table.columns)
+    return pl.concat_str(pl.lit(name), *own, separator=" ", ignore_nulls=True)

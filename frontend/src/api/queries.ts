@@ -75,7 +75,7 @@ export const useJobs = (study: string) =>
   useQuery({
     queryKey: ["study", study, "jobs"],
     queryFn: () => data(api.GET("/api/studies/{study_id}/jobs", inStudy(study))),
-    refetchInterval: (query) => (query.state.data?.some(isActive) ? 1000 : 10_000),
+    refetchInterval: (query) => (query.state.data?.some(isActive) ? 1000 : 5000),
   });
 
 export const getJob = (study_id: string, job_id: string, wait_s = 0) =>

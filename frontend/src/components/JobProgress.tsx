@@ -11,8 +11,9 @@ export function JobProgress({ study, job, asOf }: { study: string; job: Job; asO
   const cancel = useMutation({ mutationFn: () => cancelJob(study, job.id) });
   const canEdit = useCanEdit();
   const spent = job.started ? asOf - Date.parse(job.started) : 0;
+  // Any sooner, loading and compiling would make up most of the time spent.
   const left =
-    job.progress > 0.02 && spent > 1000
+    job.progress > 0.1 && spent > 5000
       ? `, about ${formatDuration((spent * (1 - job.progress)) / job.progress)} left`
       : "";
   return (

@@ -64,8 +64,8 @@ ANALYSIS = Analysis(
         "class's animals and of the others that visit it, and q_value, the false discovery rate. `individuals` "
         "stopped there, and `tracks_through` counts those that only pass too.",
         "selection": "The held-out accuracy of a logistic regression on the most telling percent of the key points.",
-        "predictions": "individual, predicted, and the probability of that and of each class. A track with a caution "
-        "is unlike those that it learned from, and gets the classes' shares.",
+        "predictions": "individual, predicted, and the probability of that and of each class. Do not rely on one with "
+        "a caution. A track unlike those that it learned from gets the classes' shares.",
     },
     run=run,
     order=320,

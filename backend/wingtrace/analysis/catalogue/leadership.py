@@ -13,6 +13,13 @@ class LeadershipParameters(Parameters):
     paths: str | None = Field(
         None, description="2D or 3D paths. A column `pair` says who is with whom.", json_schema_extra=input_of("paths")
     )
+    more_paths: list[str] = Field(
+        [],
+        max_length=200,
+        title="Other recordings",
+        description="More paths to pool with those. No pair is made across recordings.",
+        json_schema_extra=input_of("paths"),
+    )
     tracks: str | None = Field(
         None,
         description="GPS tracks of animals that move together, in place of paths.",

@@ -59,6 +59,7 @@ def run(parameters: RangesParameters, context: "Context") -> Result:
     context.progress(0.6, "Checking whether enough animals were tracked")
     saturation = use.saturation(percents[-1], parameters.seed)
 
+    at_home = float(paths.weights[~counted].sum() / 3600)
     widest = ranges.filter(percent=percents[-1])
     areas = [
         f"{rounded(area)} km²" + f" for {group}" * bool(parameters.by)
@@ -76,7 +77,7 @@ def run(parameters: RangesParameters, context: "Context") -> Result:
             "bandwidth_km": use.lattice.bandwidth / 1000,
             "cell_km": use.lattice.cell / 1000,
             "projection": f"Lambert azimuthal equal-area, centred on {use.plane.lon}, {use.plane.lat}",
-            "hours_at_home_left_out": float(paths.weights[~counted].sum() / 3600),
+            "hours_at_home_left_out": at_home,
             "skipped": use.skipped,
         },
         tables={
@@ -86,23 +87,14 @@ def run(parameters: RangesParameters, context: "Context") -> Result:
             "saturation": saturation,
         },
         figures=[
-            figure(
-                "Does the range still grow?",
-                saturation,
-                line,
-                x=animals,
-                y=number("area_km2", "Area (km²)"),
-                color=group_colour(),
-            ),
-            figure(
-                "Does it hold the animals left out?",
-                saturation.drop_nulls(),
-                line,
-                x=animals,
-                y=held,
-                color=group_colour(),
-            ),
+            figure(title, rows, line, x=animals, y=y, color=group_colour())
+            for title, rows, y in (
+                ("Does the range still grow?", saturation, number("area_km2", "Area (km²)")),
+                ("Does it hold the animals left out?", saturation.drop_nulls(), held),
+            )
+            if (saturation["animals"] > 1).any()
         ],
+        notes=[f"{rounded(at_home)} hours at home are left out. `without_colony` turns that off."] * (at_home > 0),
         datasets={"ranges": Shapes(outlines), "use of space": use.surfaces(99)},
         files={"utilisation.tif": use.surfaces(100).geotiff()},
         why_skipped="These have too few fixes that count, or no group",

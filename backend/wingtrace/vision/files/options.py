@@ -85,6 +85,11 @@ class PointOptions(PixelOptions):
 class PathOptions(_Options):
     fps: Fps = None
     unit: Unit | None = Field(None, description="The unit of positions whose headings state none. Default: m.")
+    recordings: Literal["each", "one"] | None = Field(
+        None,
+        description="Whether each of several files is a recording with its own clock, or all were filmed at once. "
+        "Default: each, unless every file holds a single path.",
+    )
 
 
 def ask_fps(why: str) -> Question:

@@ -1,12 +1,12 @@
 """Reads paths: a table with a row for each position, or DLTdv's xyzpts."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import polars as pl
 
-from wingtrace.errors import InputError, listed
+from wingtrace.errors import InputError
 from wingtrace.tables.names import bare
 from wingtrace.tables.numbers import typed, uses_decimal_comma
 from wingtrace.tables.sources import Source
@@ -14,11 +14,13 @@ from wingtrace.tables.table import NotATable
 from wingtrace.vision.files import dltdv, text
 from wingtrace.vision.files.options import METRES, PathOptions, ask_fps
 from wingtrace.vision.files.text import FRAME, SECONDS, UNIT, column_like
-from wingtrace.vision.paths import FlightPaths
+from wingtrace.vision.paths import FlightPaths, joined
 
 PATH = "path(id|name)?"
 _OTHER_NAMES = ("(track|trajectory|flight)(id)?", "(individual|animal|bat)(id)?", "id")
 _TIME = f"({SECONDS})(ms)?"
+_APART = "Each file is taken as a recording with its own clock. If they were filmed at once, set recordings=one."
+_TOGETHER = "The files are taken as animals that were filmed at once. If they were not, set recordings=each."
 
 
 def names_paths(names: Sequence[str]) -> bool:
@@ -33,14 +35,14 @@ def read_paths(sources: Sequence[Source], options: PathOptions) -> FlightPaths:
     sources = own if is_result else [one for one in sources if parts[one] in ("", "xyzpts")] or sources
     notes: list[str] = []
     tables = text.read_each(sources, lambda source: _read(source, options, notes), "paths")
-    if len({"z" in table.columns for table in tables.values()}) > 1:
-        raise InputError(f"{listed([one.name for one in tables])}: some are 2D and some 3D. Import them apart.")
-    if max(Counter(name for table in tables.values() for name in table["path"].unique()).values()) > 1:
-        if len({source.stem for source in tables}) < len(tables):
-            raise InputError("Files of the same name have paths of the same name. Import them apart, or rename them.")
-        tables = {one: table.with_columns(path=f"{one.stem} " + pl.col("path")) for one, table in tables.items()}
-        notes.append("Several files use the same names for paths, so each name starts with its file's.")
-    return FlightPaths(pl.concat(tables.values(), how="diagonal_relaxed").sort("path", "time_s"), notes)
+    crowded = any(table["path"].n_unique() > 1 for table in tables.values())
+    apart = len(tables) > 1 and (options.recordings == "each" if options.recordings else crowded)
+    stems = [source.stem for source in tables]
+    names = stems if len(set(stems)) == len(stems) else [source.name for source in tables]
+    paths = joined(list(zip(names, tables.values(), strict=True)), apart)
+    if len(tables) > 1 and not options.recordings:
+        notes.append(_APART if apart else _TOGETHER)
+    return replace(paths, notes=notes + paths.notes)
 
 
 def _read(source: Source, options: PathOptions, notes: list[str]) -> pl.DataFrame:
@@ -57,11 +59,14 @@ def _read(source: Source, options: PathOptions, notes: list[str]) -> pl.DataFram
     if table.is_empty():
         raise InputError("it has no positions. Export it again.")
     table = table.unique(maintain_order=True)
-    if "pair" in table.columns and table.select(pl.struct("path", "time_s").is_duplicated().any()).item():
-        table = table.with_columns(path=pl.concat_str("pair", "path", separator=" ", ignore_nulls=True))
-        notes.append(
-            f"The pairs of {source.stem} use the same names for their paths, so each name starts with its pair's."
-        )
+    for part in ("pair", "recording"):
+        overlap = table.select(pl.struct("path", "time_s").is_duplicated().any()).item()
+        if part in table.columns and overlap:
+            table = table.with_columns(path=pl.concat_str(part, "path", separator=" ", ignore_nulls=True))
+            notes.append(
+                f"The {part}s of {source.stem} use the same names for their paths, so each name starts with its "
+                f"{part}'s."
+            )
     if len(twice := table.filter(pl.struct("path", "time_s").is_duplicated())):
         raise InputError(
             f"the path '{twice['path'][0]}' has two positions at {twice['time_s'][0]:g} s. Give each animal its own "

@@ -44,7 +44,7 @@ export function AddData({ study, children }: { study: string; children: ReactNod
               target.value = "";
             }}
           />
-          <Dropzone.FullScreen onDrop={take} activateOnKeyboard={false}>
+          <Dropzone.FullScreen onDrop={take} activateOnKeyboard={false} aria-hidden>
             <Center h="calc(100dvh - 80px)">
               <Empty
                 title="Drop to add"
