@@ -12,6 +12,7 @@ import wingtrace
 from harness.deployment import COMMAND
 from tests.helpers import ROOT
 from tests.servers import serving
+from wingtrace.demo.simulate import simulate_birds
 
 
 def test_a_port_in_use(tmp_path):
@@ -47,12 +48,13 @@ def test_a_wheel_serves_the_whole_app_outside_the_checkout(tmp_path):
 
     environment = os.environ | {"PATH": str(scripts), "WINGTRACE_TOKEN": "a token+/"}
     with (
-        serving(tmp_path / "data", "--demo", command=scripts / "wingtrace", cwd=tmp_path, env=environment) as server,
+        serving(tmp_path / "data", command=scripts / "wingtrace", cwd=tmp_path, env=environment) as server,
         server.http() as http,
     ):
         script = re.search(r'src="(/assets/[^"]+)"', http.get("/").text)[1]
         assert "Wingtrace" in http.get(script).text
-        (study,) = wingtrace.connect(server.url, "a token+/").studies()
-        assert "simulated" in study.name
-        assert study.run("fixes", tracks=study.datasets()[0]).wait().summary["individuals"] == 24
+        study = wingtrace.connect(server.url, "a token+/").create_study("Installed")
+        (birds := simulate_birds()).write_csv(tmp_path / "birds.csv")
+        cleaned = study.run("clean", tracks=study.upload_tracks(tmp_path / "birds.csv")).wait()
+        assert cleaned.summary["fixes"] == len(birds)
     assert list(packages.rglob("*.nbi")), "the installed code did not run"

@@ -9,13 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 
-from wingtrace.logs import start_logging
-from wingtrace.store.database import wait_out_outages
-from wingtrace.store.jobs import Claim
-from wingtrace.store.settings import Settings
-from wingtrace.store.store import Store
-
-_PRELOAD = ("wingtrace.environment.convert", "wingtrace.process.annotate", "wingtrace.analysis.figures", "pandas")
+_PRELOAD = ("wingtrace.environment.convert", "wingtrace.process.annotate", "wingtrace.analysis.figures")
 
 
 def main() -> None:
@@ -23,7 +17,12 @@ def main() -> None:
     supervisor = os.dup(1)
     os.dup2(2, 1)  # whatever a library prints goes to the log
     gc.disable()  # imports make no garbage worth the search
+    from wingtrace.logs import start_logging
+    from wingtrace.store.database import wait_out_outages
     from wingtrace.store.execute import execute
+    from wingtrace.store.jobs import Claim
+    from wingtrace.store.settings import Settings
+    from wingtrace.store.store import Store
 
     start_logging()
     store = Store(Settings.from_environment())
@@ -32,10 +31,11 @@ def main() -> None:
         importlib.import_module(module)
     gc.freeze()
     gc.enable()
-    orders: SimpleQueue[Claim] = SimpleQueue()
+    orders: SimpleQueue[str] = SimpleQueue()
     threading.Thread(target=_take_orders, args=[orders], daemon=True).start()
     while True:
-        execute(store, orders.get())
+        job_id, attempt = orders.get().split()
+        execute(store, Claim(job_id, int(attempt)))
         os.write(supervisor, b"\n")
         gc.collect()
 
@@ -48,11 +48,10 @@ def _give_way() -> None:
         Path("/proc/self/oom_score_adj").write_text("1000")
 
 
-def _take_orders(orders: "SimpleQueue[Claim]") -> None:
+def _take_orders(orders: SimpleQueue[str]) -> None:
     """The pipe closes when the supervisor dies, and then so must this."""
     for line in sys.stdin:
-        job_id, attempt = line.split()
-        orders.put(Claim(job_id, int(attempt)))
+        orders.put(line)
     os._exit(1)
 
 

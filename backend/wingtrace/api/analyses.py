@@ -1,5 +1,6 @@
 """The catalogue, and one route for each analysis in it."""
 
+from functools import cache
 from typing import Any
 
 from fastapi import APIRouter
@@ -29,6 +30,11 @@ class AnalysisOut(BaseModel):
 
 @router.get("/analyses")
 def list_analyses(_: Caller) -> list[AnalysisOut]:
+    return _described()
+
+
+@cache
+def _described() -> list[AnalysisOut]:
     return [
         AnalysisOut.model_validate(
             vars(analysis) | {"section": analysis.section, "parameters": analysis.parameters.model_json_schema()}
