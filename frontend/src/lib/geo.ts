@@ -9,9 +9,9 @@ export const wrapLon = (lon: number) => lon - 360 * Math.round(lon / 360);
 /** Places with their longitudes run on past the date line, so that each step goes the short way. */
 export function unwrap(places: number[][]): [number, number][] {
   let turns = 0;
-  return places.map(([lon, lat], n) => [
-    lon + 360 * (turns -= n ? Math.round((lon - places[n - 1][0]) / 360) : 0),
-    lat,
+  return places.map((place, n) => [
+    place[0] + 360 * (turns -= n ? Math.round((place[0] - places[n - 1][0]) / 360) : 0),
+    place[1],
   ]);
 }
 

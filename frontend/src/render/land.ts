@@ -5,7 +5,7 @@ import coarseUrl from "world-atlas/land-50m.json?url";
 import { unwrap } from "../lib/geo";
 import type { Projection } from "../lib/projections";
 import { clamp } from "../lib/search";
-import { copiesInView, extentOf, type Viewport, zoomOf } from "./viewport";
+import { copiesInView, type Viewport, zoomOf } from "./viewport";
 
 interface Ring {
   x: Float64Array;
@@ -92,11 +92,17 @@ export function toRing(ring: number[][], projection: Projection): Ring {
   const places = unwrap(ring);
   const [first, last] = [places[0][0], places.at(-1)![0]];
   if (!projection.pole && Math.abs(last - first) > 180) places.push([last, -90], [first, -90]);
-  const points = places.map(([lon, lat]) => projection.toWorld(lon, lat));
-  if (!projection.pole) for (const point of points) point[1] = clamp(point[1], -0.2, 1.2);
-  return {
-    x: Float64Array.from(points, ([x]) => x),
-    y: Float64Array.from(points, ([, y]) => y),
-    box: extentOf(points),
-  };
+  const [x, y] = [new Float64Array(places.length), new Float64Array(places.length)];
+  const box: Ring["box"] = [Infinity, Infinity, -Infinity, -Infinity];
+  // The fine coast has 400,000 points, so this keeps no list of pairs.
+  for (let n = 0; n < places.length; n++) {
+    const point = projection.toWorld(places[n][0], places[n][1]);
+    x[n] = point[0];
+    y[n] = projection.pole ? point[1] : clamp(point[1], -0.2, 1.2);
+    box[0] = Math.min(box[0], x[n]);
+    box[1] = Math.min(box[1], y[n]);
+    box[2] = Math.max(box[2], x[n]);
+    box[3] = Math.max(box[3], y[n]);
+  }
+  return { x, y, box };
 }
