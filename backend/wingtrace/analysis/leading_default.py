@@ -113,6 +113,10 @@ def _notes(verdict: Verdict, forward: Flow, names: list[str]) -> list[str]:
             "Not tested from front to rear, as too short or on no route that they share with each other and another "
             f"pair: {listed(untested)}."
         )
+    if unsized := [
+        name for name, p, bits in zip(names, forward.p, forward.bits, strict=True) if np.isnan(bits) and not np.isnan(p)
+    ]:
+        notes.append(f"Tested, but too short for the window at which te_bits is measured: {listed(unsized)}.")
     if forward.at_once.mean() > 0.5:
         notes.append(
             "Most pairs turn at the same moment, which shows no leader. They may heed a third thing, or react faster "

@@ -3,6 +3,7 @@ import { useDisclosure } from "@mantine/hooks";
 
 import { datasetPath } from "../api/client";
 import type { Dataset, GridInfo, TracksInfo } from "../api/types";
+import type { Field } from "../lib/fields";
 import { count, formatNumber, formatPeriod, formatPosition, formatTime } from "../lib/format";
 import type { Bounds } from "../lib/geo";
 import { Prose } from "./Prose";
@@ -33,12 +34,12 @@ export function DatasetFacts({ study, dataset }: { study: string; dataset: Datas
   );
 }
 
-export function Notes({ notes }: { notes: string[] }) {
+export function Notes({ notes, fields }: { notes: string[]; fields?: Field[] }) {
   return (
     <List size="sm" className="notes" hidden={!notes.length}>
       {notes.map((note) => (
         <List.Item key={note}>
-          <Prose text={note} />
+          <Prose text={note} fields={fields} />
         </List.Item>
       ))}
     </List>

@@ -1,6 +1,12 @@
 import { Code } from "@mantine/core";
 
-/** The server's sentences put the names of parameters and columns in backticks. */
-export function Prose({ text }: { text: string }) {
-  return text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? <Code key={n}>{part}</Code> : part));
+import type { Field } from "../lib/fields";
+
+/** The server's sentences put the names of parameters and columns in backticks. `fields` go by their labels. */
+export function Prose({ text, fields = [] }: { text: string; fields?: Field[] }) {
+  return text.split(/`([^`]+)`/).map((part, n) => {
+    if (n % 2 === 0) return part;
+    const field = fields.find(({ name }) => name === part);
+    return field ? `“${field.title}”` : <Code key={n}>{part}</Code>;
+  });
 }

@@ -20,6 +20,7 @@ import { isMappable } from "../../components/MiniMap";
 import { Prose } from "../../components/Prose";
 import { PagedTable } from "../../components/RowsTable";
 import { mapLink, toAddress } from "../../lib/address";
+import { fieldsOf } from "../../lib/fields";
 import { formatNumber } from "../../lib/format";
 import { Explorer, EXPLORER_FILE } from "./explorer/Explorer";
 import { notebookCode } from "./fields";
@@ -67,11 +68,13 @@ export function ResultPage({ study, id, named }: Props) {
   } = job.output;
   const made = all?.filter(({ id }) => Object.values(datasets).includes(id)) ?? [];
   const code = notebookCode(study, job, hasLogin);
+  const analysis = named(job.name);
+  const fields = analysis && fieldsOf(analysis);
   return (
     <Stack>
       <Group>
         <Title order={2} size="h3" mr="auto">
-          {named(job.name)?.question ?? job.name}
+          {analysis?.question ?? job.name}
         </Title>
         <Group gap="xs">
           {tables.paths && tables.cameras && (
@@ -102,7 +105,7 @@ export function ResultPage({ study, id, named }: Props) {
                 {name === "model" ? "Download the model" : name}
               </Button>
             ))}
-          {canEdit && !isActive(job) && named(job.name) && (
+          {canEdit && !isActive(job) && analysis && (
             <Button
               variant={job.state === "failed" ? "filled" : "default"}
               component={Link}
@@ -133,19 +136,19 @@ export function ResultPage({ study, id, named }: Props) {
       {isActive(job) && <JobProgress study={study} job={job} asOf={dataUpdatedAt} />}
       {job.state === "failed" && (
         <Alert color="red">
-          <Prose text={job.message} />
+          <Prose text={job.message} fields={fields} />
         </Alert>
       )}
       {job.state === "cancelled" && <Alert color="gray">{job.message || "It was cancelled."}</Alert>}
       {headline && (
         <Text size="lg">
-          <Prose text={headline} />
+          <Prose text={headline} fields={fields} />
         </Text>
       )}
       {canEdit && made.map((one) => one.model && <ModelUses key={one.id} job={job} model={one.id} />)}
       {job.name === "leadership" && tables.series && <Replay study={study} job={job} />}
       {files.includes(EXPLORER_FILE) && <Explorer path={`${studyPath(study)}/jobs/${id}`} />}
-      <Notes notes={notes as string[]} />
+      <Notes notes={notes as string[]} fields={fields} />
       <SimpleGrid cols={{ base: 1, sm: Math.min(2, figures.length) }}>
         {figures.map((spec, n) => (
           <Paper key={n} withBorder p="sm">
@@ -160,7 +163,7 @@ export function ResultPage({ study, id, named }: Props) {
             <Section
               key={name}
               title={name}
-              text={name.startsWith("edits_") ? EDITS : named(job.name)?.tables[name]}
+              text={name.startsWith("edits_") ? EDITS : analysis?.tables[name]}
               action={<Download path={path} rows={rows} columns={columns} label="Download" />}
             >
               <PagedTable path={path} rows={rows} columns={columns} />
