@@ -1,4 +1,4 @@
-# Needs Python 3.11 or later, git and make. Node arrives in the virtual environment, from pip.
+# Needs Python 3.15, Node.js 26, git and make.
 
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
@@ -15,7 +15,7 @@ endif
 unexport PYTHONDONTWRITEBYTECODE
 
 PY := "$(BIN)/python"
-NPM := "$(BIN)/npm" --prefix frontend
+NPM := npm --prefix frontend
 STAMP := $(PY) -c "import pathlib, sys; pathlib.Path(sys.argv[1]).touch()"
 FRONTEND := backend/wingtrace/static/report.js
 FRONTEND_SOURCES := $(wildcard frontend/vite*.ts frontend/index.html frontend/src/*.* frontend/src/*/*.* frontend/src/*/*/*.*)
@@ -86,7 +86,7 @@ wheel: .venv/installed
 	$(PY) -m pip --python .peers install --quiet --requirement $<
 	$(STAMP) $@
 
-frontend/node_modules/installed: frontend/package-lock.json | .venv/installed
+frontend/node_modules/installed: frontend/package-lock.json
 	$(NPM) ci --no-audit --no-fund
 	$(STAMP) $@
 

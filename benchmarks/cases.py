@@ -104,17 +104,17 @@ def _ten_times(video: Path, longer: Path, frames: int) -> None:
     with av.open(str(longer), "w") as out:
         for turn in range(10):
             with av.open(str(video)) as file:
-                streams = [*file.streams.video, *file.streams.audio]
+                streams = (*file.streams.video, *file.streams.audio)
                 copies = out.streams if turn else [out.add_stream_from_template(one) for one in streams]
                 packets = [one for one in file.demux(streams[:1] if turn else streams) if one.size]
-                pictures = [one for one in packets if one.stream.type == "video"]
+                pictures = [one for one in packets if one.stream_index == streams[0].index]
                 keys = [n for n, one in enumerate(pictures) if one.is_keyframe]
                 end = max(n for n in [*keys, len(pictures)] if n <= frames)
-                for packet in [*pictures[:end], *(one for one in packets if one.stream.type == "audio")]:
+                for packet in [*pictures[:end], *(one for one in packets if one.stream_index != streams[0].index)]:
                     assert packet.pts is not None and packet.dts is not None
                     later = turn * frames * (pictures[0].duration or 0)
                     packet.pts, packet.dts = packet.pts + later, packet.dts + later
-                    packet.stream = copies[packet.stream.type == "audio"]
+                    packet.stream = copies[packet.stream_index != streams[0].index]
                     out.mux(packet)
 
 

@@ -36,7 +36,7 @@ class Split:
         return self.folder / "learned.csv"
 
     @classmethod
-    def of(cls, tracks: Path, folder: Path, remainder: int = 0) -> "Split":
+    def of(cls, tracks: Path, folder: Path, remainder: int = 0) -> Split:
         folder.mkdir(exist_ok=True)
         units = Units(read_tracks(tracks).fixes)
         table, held, time = units.table["individual", "time", "lon", "lat"], units.animal % 5 == remainder, units.time
@@ -71,6 +71,7 @@ class Split:
         }
         regions = shapely.from_wkt(pl.read_csv(out / "regions.csv").filter(percent=90)["geometry"].to_numpy())
         scores = {
-            name: energy_scores(guess, between(start, end, True)).mean() / 1000 for name, guess in guesses.items()
+            name: float(energy_scores(guess, between(start, end, True)).mean()) / 1000
+            for name, guess in guesses.items()
         }
         return scores | {"coverage": shapely.contains_xy(regions, end).mean()}

@@ -17,7 +17,7 @@ from urllib.parse import urlencode
 from benchmarks.cases import SIZES, cases
 from benchmarks.data import Data
 from benchmarks.measure import Row, analyse
-from harness.deployment import COMMAND, ROOT, Deployment
+from harness.deployment import ROOT, Deployment
 from wingtrace.analysis.catalogue import find_analysis
 from wingtrace.analysis.context import Context, Input
 from wingtrace.analysis.contract import Kind
@@ -97,7 +97,7 @@ class Times:
 class Served:
     """A server with a study for each size, which a notebook and a browser use."""
 
-    def __init__(self, server: Deployment, browser: "subprocess.Popen[str]") -> None:
+    def __init__(self, server: Deployment, browser: subprocess.Popen[str]) -> None:
         self.server, self.browser = server, browser
         self.studies = {size: server.lab().create_study(size) for size in SIZES}
         self._ids: dict[Files, str] = {}
@@ -134,11 +134,7 @@ class Served:
 def serving(folder: Path) -> Iterator[Served]:
     with Deployment(folder) as server:
         server.serve()
-        node = [
-            str(COMMAND.with_name("node")),
-            "e2e/bench-analyses.ts",
-            f"{server.url}/api/sign-in?token={server.token}",
-        ]
+        node = ["node", "e2e/bench-analyses.ts", f"{server.url}/api/sign-in?token={server.token}"]
         with subprocess.Popen(node, cwd=ROOT / "frontend", stdin=PIPE, stdout=PIPE, text=True) as browser:
             yield Served(server, browser)
 

@@ -61,7 +61,7 @@ def _tiles(study: Study, url: str) -> Row:
 
 
 def _playback(study: Study, address: str) -> Row:
-    played = figures_of(COMMAND.with_name("node"), "e2e/bench-playback.ts", address, study.url, cwd=ROOT / "frontend")
+    played = figures_of("node", "e2e/bench-playback.ts", address, study.url, cwd=ROOT / "frontend")
     return Row(
         "Play all 631 trips over wind and SST, no GPU",
         f"first frame in {played['firstFrameS']:.1f} s, then {played['fps']:.0f} fps",

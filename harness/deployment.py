@@ -77,7 +77,7 @@ class Deployment(ExitStack):
         self.workers.append(self.enter_context(worker))
         return worker
 
-    def command(self, *arguments: str | Path, **options: Any) -> "subprocess.CompletedProcess[str]":
+    def command(self, *arguments: str | Path, **options: Any) -> subprocess.CompletedProcess[str]:
         return subprocess.run([COMMAND, *arguments], env=self.environment, capture_output=True, text=True, **options)
 
     def http(self, signed_in: bool = True) -> httpx.Client:

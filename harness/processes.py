@@ -6,14 +6,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import psutil
 
-_T = TypeVar("_T")
 
-
-def eventually(condition: Callable[[], _T | None], seconds: float = 60) -> _T:
+def eventually[T](condition: Callable[[], T | None], seconds: float = 60) -> T:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         if time.monotonic() > deadline:

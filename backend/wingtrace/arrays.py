@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import numba
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -23,22 +24,17 @@ DAY = 24 * HOUR
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 _BLOCK = 50_000
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-def kernel(function: _Function) -> _Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a loop with numba. The result is cached on disk and runs without the GIL."""
-    import numba
-
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
-def loose_kernel(function: _Function) -> _Function:
+def loose_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel whose sums may be taken in any order, so that dot products use the processor's vectors."""
-    import numba
-
     options = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
-    return cast(_Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**options)(function))
 
 
 def runs(mask: Bools) -> Ints:

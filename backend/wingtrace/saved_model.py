@@ -57,7 +57,7 @@ class Model:
         return self.info
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path) -> Model:
         return _read(folder / FILE)
 
 

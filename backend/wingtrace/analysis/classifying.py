@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from wingtrace import limits
+from wingtrace.analysis.catalogue.classify import ClassifyParameters
 from wingtrace.analysis.classifier_report import answers, scored, with_places
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
@@ -26,15 +26,12 @@ from wingtrace.trajectory.paths import column
 from wingtrace.trajectory.selection import select
 from wingtrace.trajectory.units import Units
 
-if TYPE_CHECKING:
-    from wingtrace.analysis.catalogue.classify import ClassifyParameters
-
 _TOO_SPARSE = 5
 _UNPROVEN = "the model did not clearly beat guessing in its test"
 _WITH_MOVEMENT = ("logistic", "svm", "boosting", "adaboost")
 
 
-def train(parameters: "ClassifyParameters", context: Context) -> Result:
+def train(parameters: ClassifyParameters, context: Context) -> Result:
     everyone, label = _with_owners(parameters, context), parameters.label
     options = _options(parameters, everyone)
     given = (
@@ -93,7 +90,7 @@ def train(parameters: "ClassifyParameters", context: Context) -> Result:
     )
 
 
-def apply_model(parameters: "ClassifyParameters", context: Context) -> Result:
+def apply_model(parameters: ClassifyParameters, context: Context) -> Result:
     model = context.model(parameters.model or "", "classify")
     table = _predict(model, _other(parameters, context) if parameters.predict else parameters.units(context), context)
     if (unit := model.info.settings.get("unit")) != parameters.unit:
@@ -113,7 +110,7 @@ def apply_model(parameters: "ClassifyParameters", context: Context) -> Result:
     )
 
 
-def _with_owners(parameters: "ClassifyParameters", context: Context) -> Units:
+def _with_owners(parameters: ClassifyParameters, context: Context) -> Units:
     """The table of labels may be what says whose each track is."""
     fixes = context.selected(parameters).fixes
     rows = context.inputs[parameters.labels].animals if parameters.labels else []
@@ -127,7 +124,7 @@ def _with_owners(parameters: "ClassifyParameters", context: Context) -> Units:
     return parameters.units(context, fixes)
 
 
-def _options(parameters: "ClassifyParameters", units: Units) -> ClassifierOptions:
+def _options(parameters: ClassifyParameters, units: Units) -> ClassifierOptions:
     if parameters.folds == 1:
         raise InputError("One fold leaves nothing to learn from. Give two or more, or 0 to skip the test.")
     if parameters.with_movement and parameters.method not in (*_WITH_MOVEMENT, "combined"):
@@ -143,7 +140,7 @@ def _options(parameters: "ClassifyParameters", units: Units) -> ClassifierOption
     return ClassifierOptions.model_validate(parameters.model_dump() | {"columns": columns})
 
 
-def _other(parameters: "ClassifyParameters", context: Context) -> Units:
+def _other(parameters: ClassifyParameters, context: Context) -> Units:
     return Units(
         select(context.tracks(parameters.predict or ""), by_trip=parameters.unit == "trip").fixes,
         parameters.max_gap_minutes,

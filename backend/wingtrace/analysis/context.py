@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
@@ -22,10 +22,8 @@ from wingtrace.trajectory.selection import by_animal, select
 from wingtrace.trajectory.sensors import Sensors
 from wingtrace.trajectory.tracks import Basis, Tracks
 from wingtrace.vision.paths import FlightPaths, Up
-
-if TYPE_CHECKING:
-    from wingtrace.process.shapes import Shapes
-    from wingtrace.vision.recording import Recording
+lazy from wingtrace.process.shapes import Shapes
+lazy from wingtrace.vision.recording import Recording
 
 Step = Callable[[Any, "Context", Any], pl.DataFrame]
 """A module-level function of the parameters, the context and one item, which must be JSON."""
@@ -113,14 +111,10 @@ class Context:
     def sensors(self, id: str) -> Sensors:
         return Sensors.load(self.inputs[id].folder)
 
-    def shapes(self, id: str) -> "Shapes":
-        from wingtrace.process.shapes import Shapes
-
+    def shapes(self, id: str) -> Shapes:
         return Shapes.load(self.inputs[id].folder)
 
-    def recording(self, id: str) -> "Recording":
-        from wingtrace.vision.recording import Recording
-
+    def recording(self, id: str) -> Recording:
         return Recording.load(self.inputs[id].folder, self.inputs[id].originals)
 
     def paths(self, id: str) -> FlightPaths:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, Protocol, TypeVar, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Protocol, get_origin
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -102,7 +102,6 @@ class Product(Protocol):
 
     @property
     def kind(self) -> Kind: ...
-
     def save(self, folder: Path) -> BaseModel: ...
 
 
@@ -111,7 +110,7 @@ class Result:
     headline: str
     """One sentence that says what was found."""
     summary: dict[str, Any]
-    tables: "dict[str, pl.DataFrame]"
+    tables: dict[str, pl.DataFrame]
     figures: list[Figure] = field(default_factory=list)
     datasets: Mapping[str, Product] = field(default_factory=dict)
     """New datasets, which the map shows and other analyses accept."""
@@ -131,12 +130,10 @@ SECTIONS = {
     5: "From video to 3D flights",
     6: "Flights and leaders",
 }
-P = TypeVar("P", bound=Parameters)
-M = TypeVar("M", bound=BaseModel)
 
 
 @dataclass(frozen=True)
-class Analysis(Generic[P]):
+class Analysis[P: Parameters]:
     name: str
     question: str
     """What it answers, in a biologist's words."""
@@ -144,7 +141,7 @@ class Analysis(Generic[P]):
     parameters: type[P]
     tables: dict[str, str]
     """What each table holds."""
-    run: "Callable[[P, Context], Result]"
+    run: Callable[[P, Context], Result]
     order: int
     """Its place in the catalogue, which follows the order of a usual piece of work. Each hundred is a section."""
     after_edits: Literal["holds", "renews", "expires"] = "expires"
@@ -156,7 +153,7 @@ class Analysis(Generic[P]):
         return SECTIONS.get(self.order // 100, "More")
 
 
-def validated(model: type[M], values: Mapping[str, Any], prefix: str = "") -> M:
+def validated[M: BaseModel](model: type[M], values: Mapping[str, Any], prefix: str = "") -> M:
     """Validate what a user typed, with errors in their words."""
     try:
         return model.model_validate(values)

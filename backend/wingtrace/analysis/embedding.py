@@ -1,11 +1,12 @@
 """The work of `embed`."""
 
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from wingtrace.analysis.catalogue.embed import EmbedParameters
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Figure, Result
 from wingtrace.analysis.explorer import VIEWS, explorer, routes_of
@@ -17,13 +18,10 @@ from wingtrace.mining.sentences import Dictionary, Sentences, find_visits
 from wingtrace.mining.views import neighbourly, views
 from wingtrace.trajectory.units import Units
 
-if TYPE_CHECKING:
-    from wingtrace.analysis.catalogue.embed import EmbedParameters
-
 _DOTS = {"type": "circle", "size": 30, "opacity": 0.75, "tooltip": {"content": "data"}}
 
 
-def run_embed(parameters: "EmbedParameters", context: Context) -> Result:
+def run_embed(parameters: EmbedParameters, context: Context) -> Result:
     sweep = pl.concat(context.map(try_window, sorted(set(parameters.sweep_windows)))) if parameters.sweep else None
     units = parameters.units(context)
     groups, (dictionary, sentences) = parameters.groups(units), _read(parameters, context, units)
@@ -81,7 +79,7 @@ def run_embed(parameters: "EmbedParameters", context: Context) -> Result:
     )
 
 
-def try_window(parameters: "EmbedParameters", context: Context, window: int) -> pl.DataFrame:
+def try_window(parameters: EmbedParameters, context: Context, window: int) -> pl.DataFrame:
     """Places, words and vectors all come from four fifths of the animals, and are scored on the rest."""
     units = parameters.units(context)
     if units.owner.max() < 1:
@@ -108,7 +106,7 @@ def try_window(parameters: "EmbedParameters", context: Context, window: int) -> 
     return pl.DataFrame(rows, schema, orient="row").fill_nan(None)
 
 
-def _read(parameters: "EmbedParameters", context: Context, units: Units) -> tuple[Dictionary, Sentences]:
+def _read(parameters: EmbedParameters, context: Context, units: Units) -> tuple[Dictionary, Sentences]:
     places = parameters.places(units, context)
     visits = find_visits(units, places)
     dictionary = Dictionary.of(places, visits, parameters)

@@ -1,12 +1,12 @@
 """The work of `forecast`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
 from wingtrace.analysis import movers
+from wingtrace.analysis.catalogue.forecast import ForecastParameters
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
 from wingtrace.analysis.fans import Fan, drawn
@@ -20,11 +20,8 @@ from wingtrace.sequence.steps import between, moved
 from wingtrace.trajectory.kinematics import lon_lat
 from wingtrace.trajectory.paths import times
 
-if TYPE_CHECKING:
-    from wingtrace.analysis.catalogue.forecast import ForecastParameters
 
-
-def forecast(parameters: "ForecastParameters", context: Context) -> Result:
+def forecast(parameters: ForecastParameters, context: Context) -> Result:
     subjects = Subjects.of(parameters, context)
     model, courses = movers.load(parameters.model, context, subjects), subjects.courses
     settings, interval, geographic = model.settings, model.settings.scaling.interval, courses.geographic
@@ -98,7 +95,7 @@ def forecast(parameters: "ForecastParameters", context: Context) -> Result:
     )
 
 
-def _until(courses: Courses, parameters: "ForecastParameters", interval: int) -> Courses:
+def _until(courses: Courses, parameters: ForecastParameters, interval: int) -> Courses:
     """The chosen animals up to the moment, if they were being tracked then."""
     if unknown := sorted(set(parameters.individuals) - set(courses.names)):
         raise InputError(f"There is no {listed(unknown)}. Choose from: {listed(courses.names.to_list())}.")

@@ -15,6 +15,15 @@ from wingtrace.tables.sources import Source
 from wingtrace.trajectory.animal_table import read_animals
 from wingtrace.trajectory.read import read_sources
 from wingtrace.trajectory.sensors import read_sensors
+lazy from wingtrace.environment.convert import convert_sources
+lazy from wingtrace.process.shapes import read_shapes
+lazy from wingtrace.vision.files.distances import read_distances
+lazy from wingtrace.vision.files.lenses import read_lenses
+lazy from wingtrace.vision.files.paths import read_paths
+lazy from wingtrace.vision.files.photos import read_photos
+lazy from wingtrace.vision.files.points import read_points
+lazy from wingtrace.vision.files.rigs import read_rig
+lazy from wingtrace.vision.read_recording import read_recording
 
 
 def import_dataset(
@@ -33,40 +42,22 @@ def import_dataset(
             info = read_animals(sources, settings)
             folder.mkdir()
         case "grid":
-            from wingtrace.environment.convert import convert_sources
-
             info = convert_sources(sources, settings, folder, progress)
         case "shapes":
-            from wingtrace.process.shapes import read_shapes
-
             info = read_shapes(sources, settings).save(folder)
         case "recording":
-            from wingtrace.vision.read_recording import read_recording
-
             info = read_recording(sources, folder, progress)
         case "photos":
-            from wingtrace.vision.files.photos import read_photos
-
             info = read_photos(sources, folder, progress)
         case "lenses":
-            from wingtrace.vision.files.lenses import read_lenses
-
             info = read_lenses(sources, settings).save(folder)
         case "distances":
-            from wingtrace.vision.files.distances import read_distances
-
             info = read_distances(sources, settings).save(folder)
         case "points":
-            from wingtrace.vision.files.points import read_points
-
             info = read_points(sources, settings).save(folder)
         case "rig":
-            from wingtrace.vision.files.rigs import read_rig
-
             info = read_rig(sources, settings).save(folder)
         case "paths":
-            from wingtrace.vision.files.paths import read_paths
-
             info = read_paths(sources, settings).save(folder)
         case "model":
             info = read_model(sources).save(folder)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 import safetensors.numpy
 
 from wingtrace.analysis import movement_report
+from wingtrace.analysis.catalogue.train_movement import TrainMovementParameters
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Result
 from wingtrace.analysis.figures import lasting
@@ -32,9 +32,6 @@ from wingtrace.sequence.steps import Steps, held_out
 from wingtrace.sequence.training import Budget, Record, Trainer
 from wingtrace.sequence.weather import weather_at
 
-if TYPE_CHECKING:
-    from wingtrace.analysis.catalogue.train_movement import TrainMovementParameters
-
 _PARTS = ["learned from", "stopped by", "tested on"]
 _TRAINING = 0.95
 
@@ -50,7 +47,7 @@ class _Prepared:
     grids: list[Grid]
 
 
-def train(parameters: "TrainMovementParameters", context: Context) -> Result:
+def train(parameters: TrainMovementParameters, context: Context) -> Result:
     ready = _prepare(parameters, context)
     (learned, _, tested), options, tables = ready.parts, ready.options, {}
     if parameters.search:
@@ -117,7 +114,7 @@ def train(parameters: "TrainMovementParameters", context: Context) -> Result:
     )
 
 
-def trial(parameters: "TrainMovementParameters", context: Context, number: int) -> pl.DataFrame:
+def trial(parameters: TrainMovementParameters, context: Context, number: int) -> pl.DataFrame:
     ready = _prepare(parameters, context)
     options = trial_options(ready.options, number)
     network, record = _fit(ready, options, parameters, context, number)
@@ -127,7 +124,7 @@ def trial(parameters: "TrainMovementParameters", context: Context, number: int) 
 
 
 def _fit(
-    ready: _Prepared, options: NetworkOptions, parameters: "TrainMovementParameters", context: Context, number: int
+    ready: _Prepared, options: NetworkOptions, parameters: TrainMovementParameters, context: Context, number: int
 ) -> tuple[Network, Record]:
     trainer = Trainer(ready.parts[0], ready.parts[1], options, context.checkpoint() / f"{number}.safetensors")
     shown = 0
@@ -142,7 +139,7 @@ def _fit(
     return trainer.train(Budget(60 * parameters.max_minutes, parameters.steps), report), trainer.record
 
 
-def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepared:
+def _prepare(parameters: TrainMovementParameters, context: Context) -> _Prepared:
     options, subjects = _options(parameters), Subjects.of(parameters, context)
     courses, grids = subjects.courses, context.grids(parameters.grids)
     interval = round(parameters.interval_s * SECOND) if parameters.interval_s else courses.interval(coarse=True)
@@ -185,7 +182,7 @@ def _prepare(parameters: "TrainMovementParameters", context: Context) -> _Prepar
     return _Prepared(subjects, options, steps, kind, series, held, grids)
 
 
-def _options(parameters: "TrainMovementParameters") -> NetworkOptions:
+def _options(parameters: TrainMovementParameters) -> NetworkOptions:
     mixture = parameters.kind == "mixture"
     if mixture and (parameters.cell == "bilstm" or parameters.layers > 3):
         raise InputError("A mixture reads forwards only, in up to 3 layers. Choose those, or another `kind`.")

@@ -27,7 +27,7 @@ class Subjects:
     units: Units | None
 
     @classmethod
-    def of(cls, parameters: MovementParameters, context: Context) -> "Subjects":
+    def of(cls, parameters: MovementParameters, context: Context) -> Subjects:
         if bool(parameters.tracks) == bool(parameters.paths):
             raise InputError("Give either `tracks` or `paths`.")
         if not parameters.paths:

@@ -1,19 +1,18 @@
 """What the analyses of key points share."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import MaxGapMinutes, TrackParameters, model_of
 from wingtrace.fields import EXPERT, GROUP_COLUMN
 from wingtrace.mining.options import UNLABELLED, PlaceOptions
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wingtrace.analysis.context import Context
-    from wingtrace.mining.places import Places
-    from wingtrace.trajectory.units import Units
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.mining.labels import without
+lazy from wingtrace.mining.places import Places, find_places
+lazy from wingtrace.trajectory.paths import is_sex
+lazy from wingtrace.trajectory.units import Units
 
 Unlabelled = Annotated[
     list[str], Field(description="Values that mean that there is no label.", json_schema_extra=EXPERT)
@@ -30,9 +29,7 @@ class UnitParameters(TrackParameters):
     )
     max_gap_minutes: MaxGapMinutes = None
 
-    def units(self, context: "Context", fixes: "pl.DataFrame | None" = None) -> "Units":
-        from wingtrace.trajectory.units import Units
-
+    def units(self, context: Context, fixes: pl.DataFrame | None = None) -> Units:
         units = Units(context.selected(self).fixes if fixes is None else fixes, self.max_gap_minutes, self.animal)
         if not self.animal and units.animal_column and (self.unit, units.animal_column) != ("trip", "animal"):
             context.notes.append(
@@ -55,20 +52,13 @@ class PlaceParameters(PlaceOptions, UnitParameters):
         json_schema_extra=GROUP_COLUMN,
     )
 
-    def places(self, units: "Units", context: "Context") -> "Places":
-        from wingtrace.mining.places import Places, find_places
-
+    def places(self, units: Units, context: Context) -> Places:
         context.progress(0.05, "Finding key points")
         if self.vocabulary:
             return Places.restore(context.model(self.vocabulary, "key-points").arrays)
         return find_places(units, self)
 
-    def groups(self, units: "Units") -> "pl.Series":
-        import polars as pl
-
-        from wingtrace.mining.labels import without
-        from wingtrace.trajectory.paths import is_sex
-
+    def groups(self, units: Units) -> pl.Series:
         by = self.by or next((name for name in units.table.columns if is_sex(name)), None)
         values = without(units.attribute(by), UNLABELLED, by) if by else pl.Series([None] * len(units), dtype=pl.String)
         return values.alias("group")

@@ -65,7 +65,9 @@ def state_figures(method: str, state: pl.Series, speed: Floats, turn: Floats) ->
         for name in state.unique().sort():
             counts, edges = np.histogram(values[(state == name).to_numpy()], 30, span)
             parts.append(
-                pl.DataFrame({"x": (edges[1:] + edges[:-1]) / 2, "share": counts / max(counts.sum(), 1), "state": name})
+                pl.DataFrame(
+                    {"x": (edges[1:] + edges[:-1]) / 2, "share": counts / max(int(counts.sum()), 1), "state": name}
+                )
             )
         y = number("share", "Share of the state's steps", axis={"format": "%"})
         return figure(

@@ -1,11 +1,11 @@
 """The work of `segment`."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 
+from wingtrace.analysis.catalogue.segment import SegmentParameters
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Product, Result
 from wingtrace.analysis.figures import lasting
@@ -27,10 +27,10 @@ from wingtrace.sequence.states import agreement, by_speed, described, names_of
 from wingtrace.sequence.steps import Steps
 from wingtrace.trajectory.paths import groups
 from wingtrace.trajectory.tracks import Tracks, with_new_columns
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.catalogue.segment import SegmentParameters
-    from wingtrace.sequence.model import MovementModel
+lazy from wingtrace.analysis.movers import load
+lazy from wingtrace.mining.views import views
+lazy from wingtrace.sequence.hidden import clusters, hidden_states
+lazy from wingtrace.sequence.model import MovementModel
 
 _COLUMNS = ["hmm_state", "hmm_probability", "network_state"]
 """Those of an earlier run are replaced."""
@@ -38,7 +38,7 @@ _SHOWN = 1500
 _STEPS_FOR_A_STATE = 10
 
 
-def segment(parameters: "SegmentParameters", context: Context) -> Result:
+def segment(parameters: SegmentParameters, context: Context) -> Result:
     subjects, count = Subjects.of(parameters, context), parameters.states
     model, steps = _prepare(parameters, subjects, context)
     moving, courses, names = np.flatnonzero(~steps.first), subjects.courses, names_of(count)
@@ -99,7 +99,7 @@ def segment(parameters: "SegmentParameters", context: Context) -> Result:
     return compared(result, {method: columns[f"{method}_state"] for method in states}, truth)
 
 
-def _truth(parameters: "SegmentParameters", subjects: Subjects, covering: Ints) -> pl.Series | None:
+def _truth(parameters: SegmentParameters, subjects: Subjects, covering: Ints) -> pl.Series | None:
     if not parameters.truth:
         return None
     truth = without(groups(subjects.table, parameters.truth), parameters.unlabelled, parameters.truth)
@@ -118,13 +118,9 @@ def _with_columns(subjects: Subjects, columns: dict[str, pl.Series]) -> tuple[pl
     return table, replace(source, fixes=table) if isinstance(source, Tracks) else replace(source, table=table)
 
 
-def _prepare(
-    parameters: "SegmentParameters", subjects: Subjects, context: Context
-) -> tuple["MovementModel | None", Steps]:
+def _prepare(parameters: SegmentParameters, subjects: Subjects, context: Context) -> tuple[MovementModel | None, Steps]:
     model, interval = None, round((parameters.interval_s or 0) * SECOND)
     if parameters.model:
-        from wingtrace.analysis.movers import load  # only a network needs PyTorch
-
         model = load(parameters.model, context, subjects)
         if interval not in (0, interval := model.settings.scaling.interval):
             raise InputError(f"The model reads steps of {lasting(interval)}. Leave `interval_s` out, or train another.")
@@ -135,11 +131,8 @@ def _prepare(
 
 
 def _clustered(
-    model: "MovementModel", steps: Steps, shown: Ints, parameters: "SegmentParameters", context: Context
+    model: MovementModel, steps: Steps, shown: Ints, parameters: SegmentParameters, context: Context
 ) -> tuple[Ints, pl.DataFrame]:
-    from wingtrace.mining.views import views
-    from wingtrace.sequence.hidden import clusters, hidden_states
-
     vectors = hidden_states(model, steps, lambda done: context.progress(0.4 + 0.4 * done, "Reading hidden states"))[
         ~steps.first
     ]

@@ -1,12 +1,11 @@
 """The work of `simulate`."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import polars as pl
 
 from wingtrace.analysis import movers
 from wingtrace.analysis import simulate_report as report
+from wingtrace.analysis.catalogue.simulate import SimulateParameters
 from wingtrace.analysis.context import Context
 from wingtrace.analysis.contract import Product, Result
 from wingtrace.analysis.figures import distance
@@ -25,11 +24,8 @@ from wingtrace.trajectory.kinematics import with_kinematics
 from wingtrace.trajectory.tracks import NONE_REJECTED, Tracks
 from wingtrace.vision.paths import FlightPaths, Up
 
-if TYPE_CHECKING:
-    from wingtrace.analysis.catalogue.simulate import SimulateParameters
 
-
-def simulate(parameters: "SimulateParameters", context: Context) -> Result:
+def simulate(parameters: SimulateParameters, context: Context) -> Result:
     subjects = Subjects.of(parameters, context) if parameters.tracks or parameters.paths else None
     model = movers.load(parameters.model, context, subjects)
     settings, scaling, total = model.settings, model.settings.scaling, parameters.count
@@ -143,7 +139,7 @@ def _waypoints(model: MovementModel, through: list[str]) -> Floats | None:
     return np.array(places)
 
 
-def _afresh(mover: Mover, chosen: pl.DataFrame, parameters: "SimulateParameters") -> Series:
+def _afresh(mover: Mover, chosen: pl.DataFrame, parameters: SimulateParameters) -> Series:
     place, scaling, total = chosen["place"].to_numpy(), mover.scaling, len(chosen)
     time = np.full(total, to_micros(parameters.start)) if parameters.start else chosen["time"].to_numpy()
     steps = Steps(

@@ -98,7 +98,7 @@ def _timing(
         table.filter(side=side).select("brightening", time_s=pl.col("frame") * view.step_s)
         for side, view in enumerate(views)
     ]
-    lit = sync.offsets(*map(sync.flashes, views, scenes))
+    lit = sync.offsets(*map(sync.flashes, views, scenes, strict=True))
     return Timing(lambda first, second: [heard, lit], heard=bool(heard or lit))
 
 

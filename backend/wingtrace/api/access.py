@@ -2,7 +2,7 @@
 
 import hmac
 from dataclasses import dataclass
-from typing import Annotated, TypeVar, get_args
+from typing import Annotated, get_args
 
 from fastapi import Depends, HTTPException, Request
 from sqlalchemy import select, update
@@ -14,8 +14,6 @@ from wingtrace.api.schemas import JobOut
 from wingtrace.api.services import Server, Services
 from wingtrace.store.models import CorrectionRow, Dataset, Job, LabelRow, Member, Role, Study, StudyRow, User, now
 from wingtrace.store.room import check_queue, check_room
-
-_Row = TypeVar("_Row", bound=StudyRow)
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Access:
     def user_id(self) -> str:
         return self.user.id
 
-    def get(self, table: type[_Row], id: str, whole: bool = False, binned: bool = False) -> _Row:
+    def get[Row: StudyRow](self, table: type[Row], id: str, whole: bool = False, binned: bool = False) -> Row:
         """One of this study's rows; with `whole`, its large columns too."""
         with self.server.store.read(binned) as session:
             row = session.get(table, id, options=[undefer("*")] if whole else [])

@@ -70,7 +70,7 @@ class Receiver:
             self._keep(file.id, received, digest)
         return received
 
-    def _keep(self, file_id: str, length: int, digest: "hashlib._Hash") -> None:
+    def _keep(self, file_id: str, length: int, digest: hashlib._Hash) -> None:
         self._hashes[file_id, length] = digest
         for key in [key for key in list(self._hashes)[:-_KEPT_HASHES] if key[0] not in self._busy]:
             del self._hashes[key]
@@ -93,7 +93,7 @@ def record(store: Store, file: File, received: int, sha256: str) -> None:
         )
 
 
-def _resume(out: BufferedRandom, length: int, kept: "hashlib._Hash | None") -> "hashlib._Hash":
+def _resume(out: BufferedRandom, length: int, kept: hashlib._Hash | None) -> hashlib._Hash:
     out.truncate(length)
     digest = kept or hashlib.file_digest(out, "sha256")
     out.seek(length)

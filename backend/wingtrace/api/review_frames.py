@@ -16,6 +16,7 @@ from wingtrace.store.models import Dataset
 from wingtrace.vision.follow import Followed, Spot, follow
 from wingtrace.vision.recording import Recording, Stream
 from wingtrace.vision.stepping import Frames
+lazy from wingtrace.vision.showing import as_jpeg
 
 router = APIRouter(prefix="/studies/{study_id}/datasets/{dataset_id}", tags=["review"])
 
@@ -49,8 +50,6 @@ def frame_picture(
     width: Annotated[int | None, Query(ge=16, le=16_384, description="At most this wide.")] = None,
     stretch: Annotated[bool, Query(description="Spread its grey levels from black to white.")] = False,
 ) -> Jpeg:
-    from wingtrace.vision.showing import as_jpeg
-
     stream = recording_of(access, dataset_id).stream(camera)
     _check_frame(stream, frame)
     picture = as_jpeg(_frames.picture(stream, frame), width, stretch)

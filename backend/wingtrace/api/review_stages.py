@@ -18,6 +18,8 @@ from wingtrace.vision.recording import Stream
 from wingtrace.vision.rig import Camera, Rig
 from wingtrace.vision.stereo.shown import StagedFrame
 from wingtrace.vision.stereo.stages import Stages
+lazy from wingtrace.analysis.stereo_setup import Setup
+lazy from wingtrace.vision.stereo.drawing import draw_stages
 
 router = APIRouter(prefix="/studies/{study_id}", tags=["review"])
 
@@ -43,8 +45,6 @@ async def stages(trial: Annotated[Trial, Query()], access: Viewer) -> list[Stage
 
 
 def _prepared(trial: Trial, access: Access) -> tuple[tuple[Stream, Stream], list[Camera], Stages]:
-    from wingtrace.analysis.stereo_setup import Setup
-
     left, right = recording_of(access, trial.left), recording_of(access, trial.right) if trial.right else None
     rig = Rig.load(access.server.store.dataset_path(access.study_id, access.dataset(trial.calibration, "rig").id))
     setup = Setup.of(trial, left, right, rig)
@@ -66,6 +66,4 @@ def _prepared(trial: Trial, access: Access) -> tuple[tuple[Stream, Stream], list
 
 
 def _drawn(trial: Trial, streams: tuple[Stream, Stream], cameras: list[Camera], chosen: Stages) -> list[StagedFrame]:
-    from wingtrace.vision.stereo.drawing import draw_stages
-
     return draw_stages(streams, cameras, chosen, trial.time_s, trial.count)

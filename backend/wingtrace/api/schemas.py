@@ -52,7 +52,7 @@ class AccountOut(Person):
     quota_bytes: float | None
 
     @staticmethod
-    def of(store: Store, session: Session, user: User) -> "AccountOut":
+    def of(store: Store, session: Session, user: User) -> AccountOut:
         quota = quota_gb(store, user) * 1e9
         return AccountOut(
             **dict(Person.model_validate(user)),

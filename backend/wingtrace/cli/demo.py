@@ -13,6 +13,9 @@ from wingtrace.store.models import OWNER, File, Job, JobKind, Study, new_id, now
 from wingtrace.store.outputs import JobOutput
 from wingtrace.store.store import Store
 from wingtrace.store.studies import create_study
+lazy from wingtrace.demo.cave import Scene
+lazy from wingtrace.demo.simulate import write_demo
+lazy from wingtrace.store.execute import execute
 
 NAME = "Demo: simulated shearwaters"
 
@@ -32,9 +35,6 @@ def add_demo_study(store: Store) -> None:
 
 
 def _fill(store: Store, study_id: str) -> None:
-    from wingtrace.demo.cave import Scene
-    from wingtrace.demo.simulate import write_demo
-
     with TemporaryDirectory(dir=store.settings.data_dir) as scratch:
         folder = Path(scratch)
         tracks, *grids = (_import(store, study_id, name, path) for name, path in write_demo(folder).items())
@@ -60,8 +60,6 @@ def _import(store: Store, study_id: str, name: str, *paths: Path) -> str:
 
 
 def _run(store: Store, study_id: str, kind: JobKind, name: str, /, **parameters: Any) -> JobOutput:
-    from wingtrace.store.execute import execute
-
     running = {"state": "running", "attempt": 1, "started": now(), "heartbeat": now(), "lane": "short"}
     job = Job(id=new_id(), study_id=study_id, user_id=OWNER, kind=kind, name=name, parameters=parameters, **running)
     with store.write() as session:

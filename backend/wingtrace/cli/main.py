@@ -11,6 +11,7 @@ from pathlib import Path
 
 from wingtrace import __version__
 from wingtrace.errors import InputError
+lazy from wingtrace.cli.run import run
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -21,7 +22,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         if (command := options.pop("command")) == "run":
             if argv is None:
                 _hurry()
-            from wingtrace.cli.run import run
 
             run(rest)
         elif rest:

@@ -11,6 +11,7 @@ from wingtrace.analysis.contract import Analysis, validated
 from wingtrace.analysis.reading_options import OPTIONS, without_edit_files
 from wingtrace.analysis.reference import field_rows, option_rows
 from wingtrace.errors import InputError
+lazy from wingtrace.cli.inline import run_inline
 
 _USAGE = "wingtrace run NAME key=value ... --out DIR"
 
@@ -35,7 +36,6 @@ def run(argv: list[str]) -> None:
     parameters = validated(analysis.parameters, values)
     if arguments.out is None:
         raise InputError("There is nowhere to write the result. Add --out DIR.")
-    from wingtrace.cli.inline import run_inline
 
     run_inline(analysis, parameters, paths, options, arguments.out)
 

@@ -11,6 +11,8 @@ from wingtrace.store.database import wait_out_outages
 from wingtrace.store.opening import open_store
 from wingtrace.store.settings import Settings
 from wingtrace.store.workers import live_workers
+lazy from wingtrace.store.queue import Queue
+lazy from wingtrace_worker.worker import Worker
 
 log = logging.getLogger(__name__)
 
@@ -23,8 +25,6 @@ def work(data_dir: Path | None, slots: int, check: bool) -> None:
             if not any(worker.name.startswith(f"{socket.gethostname()}:") for worker in live_workers(session)):
                 raise InputError("No worker on this machine has reported lately. Start `wingtrace worker`.")
         return
-    from wingtrace.store.queue import Queue
-    from wingtrace_worker.worker import Worker
 
     wait_out_outages(store.engine)
     worker = Worker(store, Queue(store.settings, poll_s=0.1), slots)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 import httpx
 from tqdm.auto import tqdm
@@ -13,14 +13,10 @@ from tqdm.auto import tqdm
 from wingtrace.errors import InputError
 from wingtrace.files import atomic
 
-if TYPE_CHECKING:
-    Bar = tqdm[NoReturn]
-else:
-    Bar = tqdm
+type Bar = tqdm[NoReturn]
 
 PATIENCE_S = 600
 _PASSING = (409, 423, 502, 503, 504)
-_T = TypeVar("_T")
 
 
 class ServerError(RuntimeError):
@@ -83,7 +79,7 @@ class Connection:
             raise Unavailable(f"No answer from {self.url} ({error}). Is `wingtrace serve` running?") from error
 
 
-def patiently(attempt: Callable[[], _T]) -> _T:
+def patiently[T](attempt: Callable[[], T]) -> T:
     """Try again through a restart of the server or a break in the line. It must be safe to do twice."""
     deadline, pause = None, 0.2
     while True:

@@ -2,17 +2,16 @@ import os
 import re
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import unquote
+
+lazy import pandas as pd
 
 from wingtrace.client.bin import Deleted
 from wingtrace.client.connection import Connection, ServerError, Unavailable
 from wingtrace.client.study import Study
 from wingtrace.client.uploads import upload
 from wingtrace.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FOUND = ["study", "dataset", "kind", "fixes", "animals", "species", "start", "end", "bounds", "study_id", "dataset_id"]
 
@@ -68,13 +67,11 @@ class Lab:
         end: date | str | None = None,
         species: str | None = None,
         kind: str | None = None,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """The uploaded datasets of all your studies that match, one a row.
 
         `area` is west, south, east and north. `start` and `end` are days in UTC, both included.
         """
-        import pandas as pd
-
         box = dict(zip(("west", "south", "east", "north"), area, strict=True)) if area else {}
         given = {"start": start, "end": end, "species": species, "kind": kind, "limit": 100}
         query = box | {name: str(value) for name, value in given.items() if value}

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import geopandas as gpd
+lazy import pandas as pd
+lazy import pyarrow as pa
 
 from wingtrace.client.connection import Connection
 from wingtrace.formats import Format, choose_format
-
-if TYPE_CHECKING:
-    import geopandas as gpd
-    import pandas as pd
 
 
 class Tables(Mapping[str, "pd.DataFrame"]):
@@ -18,17 +18,13 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         self._connection, self._path, self._names = connection, path, list(names)
         self._fetched: dict[str, pd.DataFrame] = {}
 
-    def __getitem__(self, name: str) -> "pd.DataFrame":
-        import pandas as pd
-
+    def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._fetched:
             self._fetched[name] = pd.read_parquet(self._download(name, "parquet"))
         return self._fetched[name]
 
-    def geo(self, name: str) -> "gpd.GeoDataFrame":
+    def geo(self, name: str) -> gpd.GeoDataFrame:
         """A table that has positions or shapes, in WGS84."""
-        import geopandas as gpd
-
         return gpd.read_parquet(self._download(name, "geoparquet")).set_crs(4326, allow_override=True)
 
     def save(self, name: str, path: str | os.PathLike[str], format: Format | None = None) -> Path:
@@ -48,8 +44,6 @@ class Tables(Mapping[str, "pd.DataFrame"]):
         return f"<Tables {', '.join(self._names)}>"
 
     def _download(self, name: str, format: Format) -> Any:
-        import pyarrow as pa
-
         return pa.BufferReader(self._connection.content(self._address(name, format)))
 
     def _address(self, name: str, format: Format) -> str:

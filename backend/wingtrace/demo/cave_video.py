@@ -31,8 +31,8 @@ def write_video(
         h264 = _H264 | {"qp": str(quantiser)}
         video = file.add_stream("libx265", rate, _HEVC) if hevc else file.add_stream("libx264", rate, h264)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height = width, height = size
-        video.pix_fmt = "yuv420p"
+        video.cctx.width, video.cctx.height = width, height = size
+        video.cctx.pix_fmt = "yuv420p"
         if upside_down:
             video.set_display_rotation(180)
         if sound is not None:

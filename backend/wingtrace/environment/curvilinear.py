@@ -4,6 +4,8 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+lazy from scipy.ndimage import map_coordinates
+lazy from scipy.spatial import KDTree
 
 from wingtrace.arrays import Bounds, Floats, Ints, bounds_of, kernel
 from wingtrace.environment.geometry import EDGE, Geometry, Places
@@ -26,12 +28,10 @@ class Curvilinear(Geometry):
     @cached_property
     def _index(self) -> tuple[Any, Ints, float]:
         """A tree of the nodes, their flat indices, and the farthest that a point inside can be from one."""
-        from scipy.spatial import KDTree
-
         known = np.flatnonzero(np.isfinite(self.lon + self.lat))
         sides = [np.nanquantile(np.linalg.norm(np.diff(self._nodes, axis=a), axis=-1), 0.99) for a in (0, 1)]
         tree = KDTree(self._nodes.reshape(-1, 3)[known], balanced_tree=False, compact_nodes=False)
-        return tree, known, 2 * float(np.hypot(*sides))
+        return tree, known, 2 * float(np.hypot(sides[0], sides[1]))
 
     @cached_property
     def _x_axis(self) -> tuple[Floats, Floats]:
@@ -55,8 +55,6 @@ class Curvilinear(Geometry):
         return (-180.0, south, 180.0, north) if self.wraps or east - west > 350 else (west, south, east, north)
 
     def east_north(self, places: Places, along_x: Floats, along_y: Floats) -> tuple[Floats, Floats]:
-        from scipy.ndimage import map_coordinates
-
         at = np.nan_to_num([places.y, places.x])
         cos, sin = (map_coordinates(part, at, order=1, mode="nearest") for part in self._x_axis)
         size = np.hypot(cos, sin)

@@ -43,7 +43,7 @@ class Geometry(ABC):
         """Whether the grid's axes stray from east and north."""
         return False
 
-    def matches(self, other: "Geometry") -> bool:
+    def matches(self, other: Geometry) -> bool:
         return self is other or (
             (self.lon.shape, self.lat.shape) == (other.lon.shape, other.lat.shape)
             and np.allclose(self.lon, other.lon, rtol=0, atol=1e-4, equal_nan=True)

@@ -50,14 +50,14 @@ class Field:
     """For each step, its chunk; `slot_of` is its place there."""
     slot_of: Ints
 
-    def continues(self, other: "Field") -> bool:
+    def continues(self, other: Field) -> bool:
         """Whether the two are parts of one series."""
         same = self.variable.model_dump(include={"name", "units", "level"})
         if same != other.variable.model_dump(include=set(same)) or self.timeline.static or other.timeline.static:
             return False
         return self.geometry.matches(other.geometry) and not np.isin(self.timeline.times, other.timeline.times).any()
 
-    def adjoins(self, other: "Field") -> bool:
+    def adjoins(self, other: Field) -> bool:
         """Whether the two are one variable at the same times, over areas that at most touch."""
         if self.variable != other.variable or not np.array_equal(self.timeline.times, other.timeline.times):
             return False
@@ -65,7 +65,7 @@ class Field:
         shared = max(min(east, right + turn) - max(west, left + turn) for turn in (-360, 0, 360))
         return not self.variable.grid_relative and min(shared, min(north, top) - max(south, bottom)) < 1e-3
 
-    def joined(self, other: "Field") -> "Field":
+    def joined(self, other: Field) -> Field:
         steps = np.concatenate([self.timeline.steps, other.timeline.steps])
         order = np.argsort(steps["time"])
         chunk_of = np.concatenate([self.chunk_of, other.chunk_of + len(self.chunks)])[order]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import netCDF4
 import numpy as np
@@ -12,10 +12,7 @@ from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
 from wingtrace.tables.sources import Source
 
-if TYPE_CHECKING:
-    NcVariable = netCDF4.Variable[Any]
-else:
-    NcVariable = netCDF4.Variable
+type NcVariable = netCDF4.Variable[Any]
 
 
 @contextmanager

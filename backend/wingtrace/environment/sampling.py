@@ -21,7 +21,7 @@ class Sample:
     status: Ints
     """Indices into STATUSES. A partial value comes from the neighbours that have one, such as sea cells by a coast."""
 
-    def or_else(self, other: "Sample") -> "Sample":
+    def or_else(self, other: Sample) -> Sample:
         """This sample, and the other where a point lies outside this one's area."""
         outside = self.status == _OUTSIDE_AREA
         return Sample(np.where(outside, other.values, self.values), np.where(outside, other.status, self.status))

@@ -23,7 +23,9 @@ def without_the_place(
     velocities = {one: local_motion(one.places, max(reaches[0] * 2 // 3, SHORTEST_REACH))[:, 1] for one in records}
     doubles = [_double(one, velocities, planner) for one in records]
     found = (signal([*records, *doubles], reach) for reach in reaches)
-    return [dict(zip(records, map(_less, series, series[len(records) :]), strict=True)) for series in found]
+    return [
+        dict(zip(records, map(_less, series, series[len(records) :], strict=False), strict=True)) for series in found
+    ]
 
 
 def _double(record: Record, velocities: dict[Record, Floats], planner: Planner) -> Record:

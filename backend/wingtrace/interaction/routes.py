@@ -23,7 +23,7 @@ class Route:
         self.points = np.hstack([motion[:, 0], lever_m * self.heading])
         self._tree = KDTree(self.points[self.ticks])
 
-    def passing(self, other: "Route") -> Floats:
+    def passing(self, other: Route) -> Floats:
         """For each of the other's ticks, its own at that place, or NaN.
 
         All are NaN unless they share much of a route.
@@ -50,7 +50,7 @@ class Route:
             found[other.ticks] = at if len(probes) == len(other.ticks) else self._nearest(other, other.ticks)
         return found
 
-    def _nearest(self, other: "Route", ticks: Ints) -> Floats:
+    def _nearest(self, other: Route, ticks: Ints) -> Floats:
         near = self.ticks[self._tree.query(other.points[ticks])[1]]
         exact = near + 0.0
         for _ in range(3):  # slides to where the other is square across its way

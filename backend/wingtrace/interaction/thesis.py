@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+lazy from scipy import stats
 
 from wingtrace.arrays import Floats, Ints
 from wingtrace.errors import InputError
@@ -160,8 +161,6 @@ def _edges(series: Sequence[Floats], counting: Counting) -> Floats:
 
 def compare(modalities: pl.DataFrame) -> tuple[float | None, pl.DataFrame]:
     """The p-value of a one-way ANOVA, and Tukey and Kramer's test of each two modalities."""
-    from scipy import stats
-
     groups = {
         name: bits for name in MODALITIES if len(bits := modalities.filter(modality=name)["te_bits"].to_numpy()) > 1
     }

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, softmax
+lazy from sklearn.isotonic import IsotonicRegression
 
 from wingtrace.arrays import Floats, Ints
 from wingtrace.saved_model import Arrays
@@ -14,7 +15,6 @@ def calibrate(scores: Floats, classes: Ints, kind: str) -> Arrays:
         return {"platt": np.array([_platt(*pair) for pair in zip(scores.T, hits.T, strict=True)])}
     if kind == "none":
         return {}
-    from sklearn.isotonic import IsotonicRegression
 
     curves = (IsotonicRegression().fit(*pair) for pair in zip(scores.T, hits.T, strict=True))
     return {f"isotonic{n}": np.array([one.X_thresholds_, one.y_thresholds_]) for n, one in enumerate(curves)}

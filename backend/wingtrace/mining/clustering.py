@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+lazy from sklearn.cluster import Birch, KMeans, MiniBatchKMeans, SpectralClustering
 
 from wingtrace.arrays import Floats, Ints
 from wingtrace.mining.dbscan import NOISE, cell_keys, dbscan
@@ -57,8 +58,6 @@ def _halved(xyz: Floats, labels: Ints, widest: float) -> Ints:
 
 
 def _partition(points: Floats, weights: Floats, radius: float, options: PlaceOptions) -> Ints:
-    from sklearn.cluster import Birch, KMeans, MiniBatchKMeans, SpectralClustering
-
     wanted = min(max(2, options.max_places // 10), len(points) // 3)
     if wanted < 2:
         return np.arange(len(points))

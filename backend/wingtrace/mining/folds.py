@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+lazy from sklearn.model_selection import StratifiedGroupKFold
 
 from wingtrace.arrays import Floats, Ints
 
 
 def split(classes: Ints, owners: Ints, folds: int, seed: int) -> list[tuple[Ints, Ints]]:
     """Training and held-out rows, with the classes evenly spread. The rarest class's animals limit the folds."""
-    from sklearn.model_selection import StratifiedGroupKFold
-
     folds = max(2, min(folds, int(animals_in(classes, owners).min())))
     shuffled = np.random.default_rng(seed).permutation(owners.max() + 1)[owners]
     with warnings.catch_warnings(action="ignore"):
@@ -33,7 +32,7 @@ def confusion(truth: Ints, guess: Ints, count: int, weights: Floats | None = Non
 def scores(matrix: Floats) -> dict[str, Any]:
     """Precision, recall and F1 are means over the classes. One that is never predicted has a precision of 0."""
     actual, predicted, total = matrix.sum(axis=1), matrix.sum(axis=0), matrix.sum()
-    room = np.sqrt(max((total**2 - predicted @ predicted) * (total**2 - actual @ actual), 0))
+    room = np.sqrt(np.maximum((total**2 - predicted @ predicted) * (total**2 - actual @ actual), 0))
     means = by_class(matrix).filter(actual > 0).mean().row(0, named=True)
     mcc = (np.trace(matrix) * total - actual @ predicted) / room if room > 1e-6 * total**2 else 0
     return {"accuracy": float(np.trace(matrix) / total), "mcc": float(mcc), **means}

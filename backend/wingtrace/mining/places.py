@@ -73,7 +73,7 @@ class Places:
         return own | {"scales": self.scales.array(), "clusters": np.array([self.clusters])}
 
     @classmethod
-    def restore(cls, arrays: Arrays) -> "Places":
+    def restore(cls, arrays: Arrays) -> Places:
         with unpacking():
             parts = {name: arrays[name] for name in _ARRAYS}
             places = cls(Scales(*arrays["scales"].tolist()), clusters=int(arrays["clusters"][0]), **parts)

@@ -30,7 +30,7 @@ class Scales:
         return np.array(astuple(self))
 
     @classmethod
-    def of(cls, units: Units, options: PlaceOptions | None = None) -> "Scales":
+    def of(cls, units: Units, options: PlaceOptions | None = None) -> Scales:
         """They are rounded, so that a few more tracks seldom change them."""
         options = options or PlaceOptions()
         units.require_steps()

@@ -72,11 +72,11 @@ class Sentences:
     def each(self) -> list[Ints]:
         return np.split(self.words, self.offsets[1:-1])
 
-    def part(self, rows: Ints) -> "Sentences":
+    def part(self, rows: Ints) -> Sentences:
         each = self.each()
         return Sentences.of([each[row] for row in rows])
 
-    def at_most(self, length: int) -> "Sentences":
+    def at_most(self, length: int) -> Sentences:
         """A longer sentence keeps words at even steps."""
         return Sentences.of([words[:: -(-len(words) // length) or 1] for words in self.each()])
 
@@ -91,7 +91,7 @@ class Sentences:
         return units, codes
 
     @classmethod
-    def of(cls, sentences: list[Ints]) -> "Sentences":
+    def of(cls, sentences: list[Ints]) -> Sentences:
         return cls(np.concatenate([np.empty(0, np.int64), *sentences]), np.cumsum([0, *map(len, sentences)]))
 
 
@@ -129,11 +129,11 @@ class Dictionary:
         return under("places", self.places.arrays()) | {"codes": self.codes}
 
     @classmethod
-    def restore(cls, arrays: Arrays, tokens: str) -> "Dictionary":
+    def restore(cls, arrays: Arrays, tokens: str) -> Dictionary:
         return cls(Places.restore(within("places", arrays)), tokens, arrays["codes"])
 
     @classmethod
-    def of(cls, places: Places, visits: pl.DataFrame, options: WordOptions, fewest: int = 2) -> "Dictionary":
+    def of(cls, places: Places, visits: pl.DataFrame, options: WordOptions, fewest: int = 2) -> Dictionary:
         codes, counts = np.unique(_codes(visits, options.tokens), return_counts=True)
         if len(codes) < fewest:
             raise InputError(
@@ -175,7 +175,7 @@ class Terms:
         )
 
     @classmethod
-    def of(cls, sentences: Sentences, longest: int) -> "Terms":
+    def of(cls, sentences: Sentences, longest: int) -> Terms:
         """A run must come in two sentences."""
         codes, shared = np.unique(np.unique(np.stack(sentences.grams(longest)), axis=1)[1], return_counts=True)
         kept = (codes < _BASE) | (shared > 1)

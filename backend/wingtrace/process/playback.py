@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 import polars.selectors as cs
 from pydantic import BaseModel
+lazy import shapely
 
 from wingtrace.arrays import Bools, Bounds, Floats, Ints, from_micros, kernel, runs
 from wingtrace.errors import InputError
@@ -60,7 +61,7 @@ class Playback:
         self._stored_column = lru_cache(maxsize=6)(self._column)
         self._labels: list[Label] = []
 
-    def with_labels(self, labels: list[Label]) -> "Playback":
+    def with_labels(self, labels: list[Label]) -> Playback:
         labelled = copy.copy(self)
         labelled._labels = labels
         return labelled
@@ -112,8 +113,6 @@ class Playback:
 
     def within(self, outline: list[tuple[float, float]], animals: list[int]) -> list[Stretch]:
         """The runs of these animals' fixes inside an outline of longitudes and latitudes."""
-        import shapely
-
         lon, lat = np.array(outline).T
         lon = np.unwrap(np.append(lon, lon[0]), period=360)
         ring = np.column_stack([lon, np.append(lat, lat[0])])

@@ -7,6 +7,8 @@ from typing import ClassVar, Literal
 
 import numpy as np
 from scipy.ndimage import map_coordinates
+lazy from rasterio.io import MemoryFile
+lazy from rasterio.transform import from_origin
 
 from wingtrace.arrays import Floats, bounds_of
 from wingtrace.environment.convert import write_grid
@@ -34,9 +36,6 @@ class Surfaces:
 
     def geotiff(self) -> bytes:
         """One band for each layer, in the equal-area projection."""
-        from rasterio.io import MemoryFile
-        from rasterio.transform import from_origin
-
         x, y, cell = self.lattice.x, self.lattice.y, self.lattice.cell
         place = {
             "crs": self.plane.crs.to_wkt(),

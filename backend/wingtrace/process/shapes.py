@@ -14,6 +14,8 @@ import numpy as np
 import polars as pl
 import shapely
 from pydantic import BaseModel
+lazy import pyogrio
+lazy from pyproj.exceptions import CRSError
 
 from wingtrace.arrays import Bounds, bounds_of
 from wingtrace.errors import InputError, Question, reading
@@ -72,11 +74,11 @@ class Shapes:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Shapes":
+    def load(cls, folder: Path) -> Shapes:
         return cls(pl.read_parquet(folder / "shapes.parquet", glob=False))
 
     @classmethod
-    def of_points(cls, names: pl.Series, places: pl.DataFrame) -> "Shapes":
+    def of_points(cls, names: pl.Series, places: pl.DataFrame) -> Shapes:
         points = shapely.to_wkb(shapely.points(places.select("lon", "lat").to_numpy()))
         return cls(pl.DataFrame({"name": names, "geometry": pl.Series(points.tolist(), dtype=pl.Binary)}))
 
@@ -124,9 +126,6 @@ def _alone(source: Source, ending: str, sources: Sequence[Source], folder: Path)
 
 
 def _read(path: str, source: Source, options: ShapeOptions, notes: list[str]) -> list[tuple[str, pl.DataFrame]]:
-    import pyogrio
-    from pyproj.exceptions import CRSError
-
     tables = {}
     try:
         for layer in (name for name, geometry_type in pyogrio.list_layers(path) if geometry_type):

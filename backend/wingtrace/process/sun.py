@@ -37,7 +37,7 @@ def hours_of_light(paths: Paths, elevation: Floats, night_deg: float) -> pl.Data
     long = paths.step_s > _PIECE_S
     weights = np.convolve(paths.step_s * ~long, [0.5, 0.5])[1:]
     ends = np.flatnonzero(long)
-    longest = max(_PIECE_S, paths.step_s[ends].sum() / _MOST_PIECES)
+    longest = max(_PIECE_S, float(paths.step_s[ends].sum()) / _MOST_PIECES)
     counts = np.ceil(paths.step_s[ends] / longest).astype(np.int64)
     rows, pieces = ends.repeat(counts), counts.repeat(counts)
     back = (np.cumsum(counts).repeat(counts) - np.arange(len(rows)) - 0.5) / pieces

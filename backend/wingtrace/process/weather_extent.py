@@ -29,14 +29,14 @@ class Days:
     def __len__(self) -> int:
         return max(0, (self.last - self.first).days + 1)
 
-    def __and__(self, other: "Days") -> "Days":
+    def __and__(self, other: Days) -> Days:
         return Days(max(self.first, other.first), min(self.last, other.last))
 
-    def without(self, other: "Days") -> list["Days"]:
+    def without(self, other: Days) -> list[Days]:
         parts = Days(self.first, other.first - ONE_DAY), Days(other.last + ONE_DAY, self.last)
         return [self & part for part in parts if self & part]
 
-    def split(self, length: int) -> list["Days"]:
+    def split(self, length: int) -> list[Days]:
         spans = ((start, min(start + length, len(self)) - 1) for start in range(0, len(self), length))
         return [Days(self.first + ONE_DAY * first, self.first + ONE_DAY * last) for first, last in spans]
 

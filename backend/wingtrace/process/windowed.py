@@ -76,7 +76,9 @@ def on_sensors(
         )
     offsets, time = first_rows(samples["individual"]), samples["time"].to_physical().to_numpy(writable=True)
     values = numbers(samples, window.column)
-    runs = dict(zip(samples["individual"].gather(offsets[:-1]), map(slice, offsets[:-1], offsets[1:]), strict=True))
+    runs = dict(
+        zip(samples["individual"].gather(offsets[:-1]), map(slice, offsets[:-1], offsets[1:], strict=True), strict=True)
+    )
 
     def over(own: slice, at: Ints) -> Floats:
         if not changes_of_state(values[own]):

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from cmap import Colormap
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
@@ -22,8 +23,6 @@ _CMOCEAN = ("thermal", "algae", "deep", "ice", "balance")
 @cache
 def palette(name: ColourMap) -> NDArray[np.uint8]:
     """LEVELS rows of red, green and blue."""
-    from cmap import Colormap
-
     colours = Colormap(f"cmocean:{name}" if name in _CMOCEAN else name).lut(LEVELS)
     return np.array(np.round(255 * colours[:LEVELS, :3]), np.uint8)
 

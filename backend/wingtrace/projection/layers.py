@@ -109,7 +109,7 @@ class Frame:
     time: int
 
     @classmethod
-    def of(cls, grid: Grid, layer: Layer, time: int | None, aggregate: Aggregate | None) -> "Frame":
+    def of(cls, grid: Grid, layer: Layer, time: int | None, aggregate: Aggregate | None) -> Frame:
         fields = [grid.fields[index] for index in layer.fields]
         time = int(fields[0].timeline.times[0]) if time is None else time
         if aggregate:

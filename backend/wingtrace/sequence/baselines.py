@@ -27,7 +27,7 @@ def moments(steps: Steps, before: int, after: int, count: int, seed: int) -> Int
 
 def starts(steps: Steps, length: int, count: int, seed: int) -> Ints:
     """Moments to forecast so many steps from. They have a step behind them, unless none does."""
-    return moments(steps, min(1, steps.before[steps.after >= length].max()), length, count, seed)
+    return moments(steps, min(1, int(steps.before[steps.after >= length].max())), length, count, seed)
 
 
 def onward(steps: Steps, rows: Ints, ahead: Ints) -> Floats:

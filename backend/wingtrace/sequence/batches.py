@@ -35,7 +35,7 @@ class Series:
         return self.inputs[:, : self.scaling.dimensions]
 
     @classmethod
-    def of(cls, steps: Steps, scaling: Scaling, kind: Ints, weather: dict[str, Floats]) -> "Series":
+    def of(cls, steps: Steps, scaling: Scaling, kind: Ints, weather: dict[str, Floats]) -> Series:
         """`kind` is each unit's class."""
         parts = []
         for rows in (slice(at, at + 100_000) for at in range(0, len(steps), 100_000)):

@@ -37,7 +37,7 @@ class Courses:
     max_gap: int | None
 
     @classmethod
-    def of_tracks(cls, units: Units, max_gap_minutes: float | None = None) -> "Courses":
+    def of_tracks(cls, units: Units, max_gap_minutes: float | None = None) -> Courses:
         resumes = units.table.select(truth(units.table.schema, RESUMES)).to_series().to_numpy()
         starts = (np.diff(units.animal, prepend=-1) > 0) | resumes
         return cls(
@@ -45,7 +45,7 @@ class Courses:
         )
 
     @classmethod
-    def of_paths(cls, paths: FlightPaths, max_gap_minutes: float | None = None) -> "Courses":
+    def of_paths(cls, paths: FlightPaths, max_gap_minutes: float | None = None) -> Courses:
         if (table := paths.table).is_empty():
             raise InputError("There are no paths in this dataset. Choose another.")
         offsets, time = first_rows(table["path"]), np.round(table["time_s"].to_numpy() * SECOND).astype(np.int64)
@@ -60,7 +60,7 @@ class Courses:
     def dimensions(self) -> int:
         return 2 if self.geographic else self.xyz.shape[1]
 
-    def rows(self, kept: Bools) -> "Courses":
+    def rows(self, kept: Bools) -> Courses:
         """What is dropped leaves a gap."""
         starts = (self.starts | ~np.roll(kept, 1))[kept]
         return replace(self, unit=self.unit[kept], time=self.time[kept], xyz=self.xyz[kept], starts=starts)

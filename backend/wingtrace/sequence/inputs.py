@@ -41,7 +41,7 @@ class Scaling(BaseModel):
         return len(self.axes)
 
     @classmethod
-    def of(cls, steps: Steps, knows_place: bool, classes: list[str], weather: dict[str, Floats]) -> "Scaling":
+    def of(cls, steps: Steps, knows_place: bool, classes: list[str], weather: dict[str, Floats]) -> Scaling:
         lengths = np.linalg.norm(steps.step[~steps.first], axis=1)
         if not len(lengths) or not np.quantile(lengths, 0.999) > 1e-4:
             raise InputError("The animals to learn from never move. Give other tracks.")

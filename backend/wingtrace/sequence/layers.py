@@ -60,6 +60,6 @@ class Stack(torch.nn.Module):
             values, state = layer(given, states[n] if states else None)
             if self.back:
                 reverse, other = self.back[n](given.flip(0))
-                values, state = values + reverse.flip(0), tuple(map(torch.add, state, other))
+                values, state = values + reverse.flip(0), tuple(map(torch.add, state, other, strict=True))
             after.append(state)
         return values, after

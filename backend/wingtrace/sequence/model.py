@@ -43,7 +43,7 @@ class MovementModel:
         return Model(ModelInfo(made_by=MADE_BY, about=about, settings=self.settings.model_dump()), arrays)
 
     @classmethod
-    def restore(cls, model: Model) -> "MovementModel":
+    def restore(cls, model: Model) -> MovementModel:
         with unpacking():
             settings = Settings.model_validate(model.info.settings)
             network = network_of(settings.inputs, settings.scaling.dimensions, settings.options).eval()

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+lazy from sklearn.metrics import adjusted_rand_score
 
 from wingtrace.arrays import SECOND, Bools, Floats, Ints
 
@@ -38,8 +39,6 @@ def agreement(state: pl.Series, label: pl.Series) -> tuple[pl.DataFrame, dict[st
 
     For the accuracy, each state stands for its commonest label.
     """
-    from sklearn.metrics import adjusted_rand_score  # a second to load, which a plain run need not wait for
-
     pairs = pl.DataFrame({"actual": label, "predicted": state}).drop_nulls()
     counts = pairs.group_by("actual", "predicted").agg(positions=pl.len().cast(pl.Int64)).sort("actual", "predicted")
     matrix = counts.pivot("predicted", index="actual").drop("actual").fill_null(0).to_numpy().astype(float)

@@ -48,7 +48,7 @@ class Steps:
         level = np.where(self.step[:, :2].any(axis=1), self.step[:, 0] + 1j * self.step[:, 1], np.nan)
         return np.asarray(np.angle(level * np.roll(level, 1).conj()))
 
-    def rows(self, kept: Bools) -> "Steps":
+    def rows(self, kept: Bools) -> Steps:
         first = (self.first | ~np.roll(kept, 1))[kept]
         first[:1] = True
         return Steps(
@@ -75,7 +75,7 @@ class Steps:
         return np.where(back < 0, -1, last - back)
 
     @classmethod
-    def of(cls, courses: Courses, interval: int) -> "Steps":
+    def of(cls, courses: Courses, interval: int) -> Steps:
         """Each stretch is counted back from its last position, which a forecast then starts from exactly."""
         starts = np.flatnonzero(breaks := courses.breaks(interval))
         ends = np.append(starts[1:], len(courses.time)) - 1

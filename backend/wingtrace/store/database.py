@@ -11,6 +11,7 @@ from typing import Any
 from pydantic_core import to_json
 from sqlalchemy import Connection, Dialect, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError
+lazy from psycopg import IsolationLevel
 
 from wingtrace.errors import InputError
 
@@ -31,7 +32,7 @@ def open_engine(address: str) -> Engine:
         raise InputError("WINGTRACE_DATABASE_URL has an @ in its password. Write it as %40, or set PGPASSWORD instead.")
     try:
         url = make_url(address)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = make_url("unknown://")
     shared: dict[str, Any] = {
         # One for each of the server's threads. Opening one for a request would cost most when it is busiest.
@@ -84,8 +85,6 @@ def _begin_sqlite(connection: Connection) -> None:
 
 
 def _begin_postgresql(connection: Connection) -> None:
-    from psycopg import IsolationLevel
-
     driver: Any = connection.connection.driver_connection
     driver.isolation_level = IsolationLevel.READ_COMMITTED if _writes(connection) else IsolationLevel.REPEATABLE_READ
     if _writes(connection):  # the time limit frees the lock from a process that has frozen

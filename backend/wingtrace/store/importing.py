@@ -1,9 +1,9 @@
 """The import job: from uploads to datasets."""
 
-import os
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 
 from wingtrace.analysis.contract import Kind
@@ -98,7 +98,8 @@ def _name(sources: list[Source]) -> str:
     if len(sources) == 1:
         return sources[0].stem
     names = [PurePosixPath(source.name).name for source in sources]
-    shared = re.sub(r"[\W\d_]+$", "", os.path.commonprefix(names))  # noqa: RUF071 (letters are meant)
+    alike = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    shared = re.sub(r"[\W\d_]+$", "", "".join(letters[0] for letters in alike))
     if len(shared) > 2:
         return f"{shared} ({len(names)} files)"
     first, second, *_ = sorted(source.stem[:60] for source in sources)

@@ -29,7 +29,7 @@ class Settings:
     jobs_per_process: float = 1000
 
     @classmethod
-    def from_environment(cls, data_dir: Path | None = None) -> "Settings":
+    def from_environment(cls, data_dir: Path | None = None) -> Settings:
         folder = Path(data_dir or os.environ.get("WINGTRACE_DATA_DIR") or user_data_path("wingtrace", False)).resolve()
         public_url = _public_url(os.environ.get("WINGTRACE_PUBLIC_URL", ""))
         return cls(

@@ -122,6 +122,6 @@ def _date(year: str, month: str, day: str) -> date | None:
     try:
         full_year = int(year) if len(year) > 2 else int(year) + (2000 if int(year) < 69 else 1900)
         found = date(full_year, int(next(named, month)), int(day))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
     return found if FIRST_YEAR <= found.year <= LAST_YEAR else None

@@ -5,6 +5,7 @@ from typing import IO
 
 import polars as pl
 import polars.selectors as cs
+lazy import xlsxwriter
 
 from wingtrace.errors import InputError
 from wingtrace.tables.geometry import shapes_as_text
@@ -49,8 +50,6 @@ def write_csv(table: pl.LazyFrame, path: Path | IO[bytes]) -> None:
 
 
 def write_xlsx(table: pl.LazyFrame, path: Path) -> None:
-    import xlsxwriter
-
     if table.select(pl.len()).collect().item() > _XLSX_ROWS:
         raise InputError(f"A spreadsheet holds at most {_XLSX_ROWS:,} rows, and this table has more. Download the CSV.")
     rows = iso_times(for_spreadsheets(table)).collect()

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
+lazy import pyogrio
+lazy import shapely
 
 from wingtrace.tables.export import has_microseconds, iso_time, iso_times
 from wingtrace.tables.geometry import GEOMETRY, LAT, LON, PLACED, attributes, has_shapes, shapes, wkb
@@ -25,8 +27,6 @@ def write_geoparquet(table: pl.DataFrame, path: Path) -> None:
 
 
 def write_geopackage(table: pl.DataFrame, path: Path, layer: str) -> None:
-    import pyogrio
-
     rows = attributes(table)
     # The format's own times stop at milliseconds.
     too_fine = [time.name for time in rows.select(has_microseconds(cs.datetime().as_expr())) if time.item()]
@@ -63,8 +63,6 @@ def write_geojson(table: pl.DataFrame, path: Path) -> None:
 
 def _json_shapes(table: pl.DataFrame) -> pl.Series:
     if has_shapes(table.schema):
-        import shapely
-
         text = shapely.to_geojson(shapely.orient_polygons(shapes(table[GEOMETRY])))  # RFC 7946's right-hand rule
         return pl.Series(text.tolist(), dtype=pl.String).fill_null("null")
     point = pl.concat_str(pl.lit('{"type":"Point","coordinates":['), LON, pl.lit(","), LAT, pl.lit("]}"))

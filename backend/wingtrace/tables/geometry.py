@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import pyarrow as pa
+lazy import shapely
 
 from wingtrace.errors import InputError
 
@@ -41,8 +42,6 @@ def wkb(table: pl.DataFrame) -> pl.Series:
 
 def shapes(column: pl.Series) -> Any:
     """WKB as an array of shapely geometries."""
-    import shapely
-
     return shapely.from_wkb(column.to_numpy())
 
 
@@ -52,8 +51,6 @@ def shapes_as_text(table: pl.LazyFrame, brief: bool = False) -> pl.LazyFrame:
         return table
 
     def text(column: pl.Series) -> pl.Series:
-        import shapely
-
         found = shapes(column)
         if brief:
             return pl.Series([None if shape is None else shape.geom_type for shape in found], dtype=pl.String)

@@ -1,7 +1,6 @@
 """Reads a study's edits back from the tables that a result keeps of them."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -10,10 +9,8 @@ from wingtrace.tables.sources import Source
 from wingtrace.tables.table import Wanted
 from wingtrace.tables.workbook import read_tables
 
-_Edit = TypeVar("_Edit", bound=BaseModel)
 
-
-def read_edits(sources: Sequence[Source], model: type[_Edit]) -> list[_Edit]:
+def read_edits[Edit: BaseModel](sources: Sequence[Source], model: type[Edit]) -> list[Edit]:
     edits = []
     for source in sources:
         with reading(source.name):

@@ -60,12 +60,12 @@ class Edits(BaseModel):
         """Empty if there are no edits."""
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest() if self != Edits() else ""
 
-    def concerning(self, tracks: bool, recordings: Collection[str] = ()) -> "Edits":
+    def concerning(self, tracks: bool, recordings: Collection[str] = ()) -> Edits:
         """Only those of tracks, if asked for, and those of the recordings or 2D points with these fingerprints."""
         corrections = [one for one in self.corrections if recordings and one.recording in ("", *recordings)]
         return (self if tracks else Edits()).model_copy(update={"corrections": corrections})
 
-    def of_paths(self) -> "Edits":
+    def of_paths(self) -> Edits:
         """Only what decides which fixes are in use, whose they are, and where home is."""
         animals = [
             one.model_copy(update={"attributes": {k: v for k, v in one.attributes.items() if k in _HOME_COLUMNS}})

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from pyproj import CRS, Transformer
 from pyproj.exceptions import ProjError
+lazy import shapely
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
@@ -74,13 +75,11 @@ def has_times(columns: list[pl.Series]) -> bool:
 
 def wkb_points(column: pl.Series) -> tuple[Floats, Floats] | None:
     """The coordinates, which are NaN for an empty geometry; or None if any geometry is not a point."""
-    import shapely
-
     x, y = np.full(len(column), np.nan), np.full(len(column), np.nan)
     for start in range(0, len(column), _BLOCK):
         try:
             found = shapes(column.slice(start, _BLOCK))
-        except (shapely.errors.ShapelyError, NotImplementedError, TypeError):
+        except shapely.errors.ShapelyError, NotImplementedError, TypeError:
             return None
         if (shapely.get_type_id(found) > shapely.GeometryType.POINT).any():
             return None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+lazy from scipy.spatial import KDTree
 
 from wingtrace.arrays import MINUTE, Bools, Floats, Ints, kernel
 from wingtrace.errors import InputError
@@ -121,8 +122,6 @@ def _join_colonies(paths: Paths, homes: Floats, visits: Ints, radius: float) -> 
     """An animal takes a colony that many more share if it was tagged there, or if it has few returns of its own and
     comes near. One that never returns anywhere takes a colony within half its range.
     """
-    from scipy.spatial import KDTree
-
     tree, near = KDTree(homes), _COLONY_RADII * radius
     support, density = (tree.query_ball_point(homes, reach, return_length=True) for reach in (near, radius))
     colonies: list[int] = []

@@ -41,7 +41,7 @@ class Paths:
         self._max_gap = None if max_gap_minutes is None else round(max_gap_minutes * MINUTE)
 
     def animals(self) -> Iterator[slice]:
-        return map(slice, self.offsets[:-1].tolist(), self.offsets[1:].tolist())
+        return map(slice, self.offsets[:-1].tolist(), self.offsets[1:].tolist(), strict=True)
 
     def require_steps(self) -> None:
         """For work that weighs each fix by its time."""

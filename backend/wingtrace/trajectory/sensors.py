@@ -50,7 +50,7 @@ class Sensors:
     rejected: pl.DataFrame
     notes: list[str]
 
-    def only(self, name: str) -> "Sensors":
+    def only(self, name: str) -> Sensors:
         return replace(self, samples=self.samples.select("individual", "time", column(self.samples, name)).drop_nulls())
 
     def of_animals(self, animals: Sequence[str], deployments: Sequence[Deployment]) -> pl.DataFrame:
@@ -88,7 +88,7 @@ class Sensors:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "Sensors":
+    def load(cls, folder: Path) -> Sensors:
         samples, rejected = (
             pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in ("samples", "rejected")
         )

@@ -78,7 +78,7 @@ class TracksInfo(BaseModel):
     basis: Basis | None = None
 
     @classmethod
-    def load(cls, folder: Path) -> "TracksInfo":
+    def load(cls, folder: Path) -> TracksInfo:
         return cls.model_validate_json((folder / "tracks.json").read_bytes())
 
 
@@ -94,7 +94,7 @@ class Tracks:
     notes: list[str]
     basis: Basis | None = None
 
-    def of_positions(self, fixes: pl.DataFrame) -> "Tracks":
+    def of_positions(self, fixes: pl.DataFrame) -> Tracks:
         """Tracks of computed positions, which are no longer the rows of any file."""
         return replace(self, fixes=fixes, rejected=self.rejected.clear(), readings=[])
 
@@ -156,7 +156,7 @@ class Tracks:
         return info
 
     @classmethod
-    def load(cls, folder: Path) -> "Tracks":
+    def load(cls, folder: Path) -> Tracks:
         info = TracksInfo.load(folder)
         fixes, rejected = (pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in ("fixes", "rejected"))
         return cls(fixes, rejected, info.readings, info.notes, info.basis)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+lazy from scipy.spatial import KDTree
 
 from wingtrace.arrays import HOUR, Bools
 from wingtrace.trajectory.cleaning import is_argos
@@ -88,7 +89,6 @@ def away_from_home(paths: Paths) -> Bools:
     """
     if TRIP in paths.table.columns and "colony_km" in paths.table.columns:
         return paths.table[TRIP].is_not_null().to_numpy()
-    from scipy.spatial import KDTree
 
     inner = 1000 * default_radii_km(is_argos(paths.table))[0]
     try:
@@ -103,4 +103,4 @@ def away_from_home(paths: Paths) -> Bools:
     places = cartesian(homes.lon[starts], homes.lat[starts])
     shared = KDTree(places).query_ball_point(places, 2 * inner, return_length=True) > 1
     found = (share >= 0.05) & np.logical_or.reduceat(far, starts) & (returns | shared)
-    return ~(at_home & (homes.given | found[paths.animal]))
+    return np.asarray(~(at_home & (homes.given | found[paths.animal])))

@@ -66,7 +66,7 @@ class Units(Paths):
         steps = (self.step_s[rows][~self.breaks[rows]] for rows in self.animals())
         return np.array([np.median(own) if len(own) else 0 for own in steps])
 
-    def thinned(self, interval_s: float) -> "Units":
+    def thinned(self, interval_s: float) -> Units:
         """Units with far more frequent fixes keep the first in each interval."""
         finer = (self.intervals > 0) & (self.intervals < interval_s / 1.5)
         if not finer.any():
@@ -74,7 +74,7 @@ class Units(Paths):
         moves_on = np.diff(self.time // max(round(interval_s * SECOND), 1), prepend=0) != 0
         return Units(with_kinematics(self.table.filter(~finer[self.animal] | self.breaks | moves_on)), *self._arguments)
 
-    def part(self, rows: Ints) -> "Units":
+    def part(self, rows: Ints) -> Units:
         """Some of the units, given in rising order."""
         if len(rows) == len(self):
             return self

@@ -65,8 +65,8 @@ def fit_lighting(seen: Floats, known: Floats) -> tuple[float, float, float]:
         shared, texture = x @ y / len(x), x @ x / len(x)
         # This makes the gain 1 for a wall whose only texture is noise.
         doubt = 1 + 2 * (y @ y / len(y) - shared**2 / (texture + 1e-9))
-        gain = (shared + doubt) / (texture + doubt)
-        lift = middle_y - gain * middle_x
+        gain = float((shared + doubt) / (texture + doubt))
+        lift = float(middle_y - gain * middle_x)
     return gain, lift, _quantile(np.abs(seen - gain * known - lift), 0.9) / 1.645
 
 

@@ -22,7 +22,7 @@ _LUMA_FIRST = ("yuv420p", "yuvj420p", "yuv422p", "yuvj422p", "yuv444p", "yuvj444
 @contextmanager
 def opened(path: Path) -> Iterator[InputContainer]:
     try:
-        with av.open(f"file:{path}", options=_CONTAINERS, metadata_errors="replace") as container:
+        with av.open(f"file:{path}", options=_CONTAINERS) as container:
             if not container.streams.video:
                 raise InputError("it has no picture. Give the camera's own video file.")
             yield container
@@ -37,7 +37,7 @@ def decode(path: Path, wanted: Ints, rotation: int) -> Iterator[Picture]:
     """The consecutive frames with these timestamps. If any is missing it raises, so that no later one gets its time."""
     with opened(path) as container:
         stream, found = container.streams.video[0], 0
-        stream.thread_type = "AUTO"
+        stream.cctx.thread_type = "AUTO"
         container.seek(int(wanted[0]), stream=stream)
         for frame in container.decode(stream):
             if frame.pts is None or frame.pts > wanted[found]:
@@ -54,7 +54,7 @@ def _grey(frame: av.VideoFrame) -> Picture:
     if frame.format.name not in _LUMA_FIRST:
         frame = frame.reformat(format="yuv420p")
     plane = frame.planes[0]
-    levels: Picture = np.frombuffer(plane, np.uint8)  # type: ignore[call-overload]
+    levels: Picture = np.frombuffer(plane, np.uint8)
     return levels.reshape(-1, plane.line_size)[: plane.height, : plane.width]
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
+lazy import cv2
 
 from wingtrace.arrays import Floats
 from wingtrace.vision.recording import Picture
@@ -57,8 +58,6 @@ class _Scene:
 
     def peaks(self, frame: int, around: Floats, reach: float, size: float, sign: int) -> list[_Peak]:
         """What stands out from the background within reach, the strongest and nearest first."""
-        import cv2  # the server starts without it
-
         half = int(reach + 4 * size + 12)
         left, top = np.maximum(np.round(around).astype(int) - half, 0)
         window = np.s_[top : round(around[1]) + half + 1, left : round(around[0]) + half + 1]

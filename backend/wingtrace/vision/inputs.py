@@ -75,6 +75,6 @@ class Points:
         return self.info
 
     @classmethod
-    def load(cls, folder: Path) -> "Points":
+    def load(cls, folder: Path) -> Points:
         info = PointsInfo.model_validate_json((folder / "points.json").read_bytes())
         return cls(pl.read_parquet(folder / "points.parquet", glob=False), info)

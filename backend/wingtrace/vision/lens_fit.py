@@ -128,7 +128,7 @@ def _fit(views: list[View], width: int, height: int, model: Model) -> LensFit | 
     for focal in np.array([0.45, 0.8, 1.6]) * max(width, height):
         try:
             fits.append(_fit_from(views, width, height, model, focal))
-        except (cv2.error, ValueError):
+        except cv2.error, ValueError:
             continue
     return min((fit for fit in fits if np.isfinite(fit.error_px)), key=lambda fit: round(fit.error_px, 5), default=None)
 

@@ -62,7 +62,7 @@ class FlightPaths:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "FlightPaths":
+    def load(cls, folder: Path) -> FlightPaths:
         return cls(pl.read_parquet(folder / "paths.parquet", glob=False))
 
 

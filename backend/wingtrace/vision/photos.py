@@ -44,5 +44,5 @@ class Photos:
         return self.info
 
     @classmethod
-    def load(cls, folder: Path) -> "Photos":
+    def load(cls, folder: Path) -> Photos:
         return cls(PhotosInfo.model_validate_json((folder / "photos.json").read_bytes()), folder)

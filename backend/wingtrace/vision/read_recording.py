@@ -14,6 +14,7 @@ from wingtrace.tables.sources import Source
 from wingtrace.vision import gopro
 from wingtrace.vision.names import natural_order
 from wingtrace.vision.recording import Chapter, Footage, RecordingInfo
+lazy from wingtrace.vision.decoding import opened
 
 VIDEOS = (".mp4", ".mov", ".m4v", ".mkv", ".avi", ".webm", ".mts", ".wmv")
 _CARD_FOLDERS = ("dcim", "gopro")
@@ -109,8 +110,6 @@ def _read_camera(name: str, sources: Sequence[Source], stamps: Path) -> Footage:
 
 
 def _read_file(name: str, path: Path) -> tuple[Footage, Ints, Floats]:
-    from wingtrace.vision.decoding import opened
-
     settings = gopro.header(path)
     with opened(path) as container:
         stream, stamps, telemetry = container.streams.video[0], [], b""
@@ -120,7 +119,7 @@ def _read_file(name: str, path: Path) -> tuple[Footage, Ints, Floats]:
         )
         packets = 0
         for packet in container.demux(stream, *timed):
-            if packet.stream.type != "video":
+            if packet.stream_index != stream.index:
                 telemetry = telemetry or bytes(packet)
             elif packet.size:
                 packets += 1
@@ -149,7 +148,7 @@ def _read_file(name: str, path: Path) -> tuple[Footage, Ints, Floats]:
             fps=1 / step,
             frames=len(pts),
             duration_s=float(times[-1]) + step,
-            codec=stream.codec_context.name,
+            codec=stream.cctx.name,
             rotation=rotation,
             sound=bool(container.streams.audio),
             readout_s=gopro.readout_s(settings) or gopro.readout_s(telemetry),

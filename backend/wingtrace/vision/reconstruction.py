@@ -154,7 +154,7 @@ def _span(scene: Scene) -> str:
 def _check_agreement(scene: Scene, flights: Sequence[Flight]) -> None:
     """A camera in which things move must see some of what the others see there, or the rig is wrong for it."""
     for index, (view, camera) in enumerate(zip(scene.views, scene.cameras, strict=True)):
-        could = did = 0
+        could = did = 0.0
         busy = np.unique(np.round(scene.time[(scene.camera == index) & scene.chained] / scene.tick_s))
         for flight in flights:
             inside = camera.lens.shows(camera.project(flight.motion[:, 0])) & np.isin(

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError, listed, reading
+lazy from wingtrace.vision.decoding import decode
 
 Picture = NDArray[np.uint8]
 """Grey levels by row and column, turned as a player would show them."""
@@ -54,7 +55,7 @@ class Stream:
     columns: tuple[int, int] | None = None
     """The part of the video's width that it is, if the video holds two cameras side by side."""
 
-    def halves(self) -> "tuple[Stream, Stream]":
+    def halves(self) -> tuple[Stream, Stream]:
         width = self.info.width // 2
         left, right = (
             replace(
@@ -82,8 +83,6 @@ class Stream:
 
     def pictures(self, start: int = 0, end: int | None = None) -> Iterator[Picture]:
         """Exactly these frames. A picture may share its memory with the decoder, so it is not to be written to."""
-        from wingtrace.vision.decoding import decode
-
         first, end = 0, self.info.frames if end is None else end
         for chapter, path in zip(self.info.chapters, self.files, strict=True):
             wanted = self._stamps["pts"][max(start, first) : max(0, min(end, first + chapter.frames))]
@@ -108,7 +107,7 @@ class Recording:
         raise InputError(f"This recording has no camera '{camera}'. It has: {names}.")
 
     @classmethod
-    def load(cls, folder: Path, originals: Mapping[str, Path]) -> "Recording":
+    def load(cls, folder: Path, originals: Mapping[str, Path]) -> Recording:
         """`originals` are the files that it was read from, by their SHA-256.
 
         Only those from a zip are in its folder.

@@ -41,9 +41,7 @@ class Scene:
     def column(self, name: str) -> np.ndarray:
         return np.concatenate([view[name] for view in self.views])
 
-    def flight(
-        self, detections: Ints, earlier: "Flight | None" = None, borrowed: Ints | None = None
-    ) -> "Flight | None":
+    def flight(self, detections: Ints, earlier: Flight | None = None, borrowed: Ints | None = None) -> Flight | None:
         """Without the ends that one camera alone sees. None if nothing is left.
 
         The `borrowed` are nearer to other flights. They count only beside one of its own, and if three cameras agree.
@@ -116,7 +114,7 @@ class Flight:
         motion = self.motion[nearest]
         return motion[:, 0] + motion[:, 1] * (ticks - nearest)[:, None], motion[:, 1] / self.scene.tick_s
 
-    def pulls(self, guide: "Flight | None") -> tuple[Floats, Floats]:
+    def pulls(self, guide: Flight | None) -> tuple[Floats, Floats]:
         """Each tick's least squares. The guide's velocity carries a ray from its own time to its tick's."""
         scene, own = self.scene, self.detections
         times, origins, sharpness = scene.time[own], scene.centres[scene.camera[own]], scene.sharpness[own]

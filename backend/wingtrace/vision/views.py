@@ -122,7 +122,7 @@ class View:
         velocity[rows] = slopes
         return velocity
 
-    def at_ticks(self, clock: Clock, tick_s: float) -> "Samples":
+    def at_ticks(self, clock: Clock, tick_s: float) -> Samples:
         """Each chain at the multiples of `tick_s` that it spans."""
         (rows, velocity), times = self._chained, self.common_times(clock)
         chain = self["chain"][rows]
@@ -131,7 +131,7 @@ class View:
         nearest = nearest[order]
         return Samples(tick[order], rows[nearest], chain[nearest], uv[order], velocity[nearest])
 
-    def observations(self, samples: "Samples", camera: int, tick_s: float) -> Observations:
+    def observations(self, samples: Samples, camera: int, tick_s: float) -> Observations:
         """Each is its own point so far."""
         rows, uv = samples.row, self.uv[samples.row]
         return Observations(

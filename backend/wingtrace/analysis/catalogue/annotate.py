@@ -1,16 +1,17 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, GridInputs, Result, TrackParameters
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wingtrace.analysis.context import Context
-    from wingtrace.process.annotate import Annotation
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count, histogram
+lazy from wingtrace.process.annotate import Annotation, annotate
+lazy from wingtrace.process.wind import OF_TRAVEL
+lazy from wingtrace.trajectory.pace import travelling_above
+lazy from wingtrace.trajectory.tracks import IN_USE
 
 _VARIABLES_DRAWN = 4
 
@@ -24,13 +25,7 @@ class AnnotateParameters(TrackParameters):
     )
 
 
-def run(parameters: AnnotateParameters, context: "Context") -> Result:
-    from wingtrace.analysis.figures import count, histogram
-    from wingtrace.process.annotate import annotate
-    from wingtrace.process.wind import OF_TRAVEL
-    from wingtrace.trajectory.pace import travelling_above
-    from wingtrace.trajectory.tracks import IN_USE
-
+def run(parameters: AnnotateParameters, context: Context) -> Result:
     tracks, grids = context.selected(parameters), context.grids(parameters.grids)
     annotation = annotate(tracks.fixes, grids, parameters.method, context.progress)
     fixes, names = annotation.fixes, list(annotation.fields)
@@ -70,9 +65,7 @@ def run(parameters: AnnotateParameters, context: "Context") -> Result:
     )
 
 
-def _covering(used: "pl.DataFrame", names: list[str], some_flagged: bool) -> str:
-    from wingtrace.analysis.figures import count
-
+def _covering(used: pl.DataFrame, names: list[str], some_flagged: bool) -> str:
     total = count(len(used), "fix", "fixes") + " in use" * some_flagged
     text = f"{len(used[names].drop_nulls()):,} of {total} got a value for every variable"
     for edge in ("area", "time"):
@@ -81,7 +74,7 @@ def _covering(used: "pl.DataFrame", names: list[str], some_flagged: bool) -> str
     return f"{text}."
 
 
-def _coverage(annotation: "Annotation", name: str) -> dict[str, Any]:
+def _coverage(annotation: Annotation, name: str) -> dict[str, Any]:
     variable = annotation.fields[name].variable
     counts = dict(annotation.fixes[f"{name}_status"].value_counts().iter_rows())
     reasons = ("partial", "missing", "outside area", "outside time")

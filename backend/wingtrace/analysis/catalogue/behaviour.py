@@ -1,15 +1,22 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pydantic import Field
+lazy import numpy as np
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
 from wingtrace.fields import GROUP_COLUMN, NUMBER_COLUMN, Seed
 from wingtrace.mining.options import UNLABELLED
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis import scoring_figures
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import bars
+lazy from wingtrace.errors import InputError
+lazy from wingtrace.mining import folds
+lazy from wingtrace.mining.behaviour import learn_behaviour
+lazy from wingtrace.mining.labels import number_classes, without
+lazy from wingtrace.trajectory.paths import groups
+lazy from wingtrace.trajectory.tracks import with_new_columns
 
 
 class BehaviourParameters(UnitParameters):
@@ -28,19 +35,7 @@ class BehaviourParameters(UnitParameters):
     seed: Seed = 0
 
 
-def run(parameters: BehaviourParameters, context: "Context") -> Result:
-    import numpy as np
-    import polars as pl
-
-    from wingtrace.analysis import scoring_figures
-    from wingtrace.analysis.figures import bars
-    from wingtrace.errors import InputError
-    from wingtrace.mining import folds
-    from wingtrace.mining.behaviour import learn_behaviour
-    from wingtrace.mining.labels import number_classes, without
-    from wingtrace.trajectory.paths import groups
-    from wingtrace.trajectory.tracks import with_new_columns
-
+def run(parameters: BehaviourParameters, context: Context) -> Result:
     tracks, label = context.selected(parameters), parameters.label
     if label == "label" and label not in map(str.lower, tracks.fixes.columns):
         raise InputError("These tracks have no labels. Label some stretches on the map, or name a column in `label`.")

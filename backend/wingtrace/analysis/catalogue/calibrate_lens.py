@@ -1,18 +1,28 @@
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.errors import listed, reading
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wingtrace.analysis.context import Context
-    from wingtrace.vision.boards import Board
-    from wingtrace.vision.lens_fit import LensFit
-    from wingtrace.vision.photos import Photos
+lazy from wingtrace.analysis.board_work import (
+    board_in,
+    corner_figure,
+    error_bars,
+    lens_notes,
+    lens_row,
+    of_one_size,
+    spread,
+    views_in,
+)
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count
+lazy from wingtrace.vision.boards import Board
+lazy from wingtrace.vision.files.lenses import LENSES_FILE, lenses_json
+lazy from wingtrace.vision.inputs import Lenses
+lazy from wingtrace.vision.lens_fit import LensFit, fit_lens
+lazy from wingtrace.vision.photos import Photos
 
 LensModel = Annotated[
     Literal["auto", "pinhole", "rational", "fisheye"],
@@ -37,15 +47,7 @@ class LensParameters(Parameters):
     corners: Corners = None
 
 
-def run(parameters: LensParameters, context: "Context") -> Result:
-    import polars as pl
-
-    from wingtrace.analysis.board_work import corner_figure, error_bars, lens_row
-    from wingtrace.analysis.figures import count
-    from wingtrace.vision.files.lenses import LENSES_FILE, lenses_json
-    from wingtrace.vision.inputs import Lenses
-    from wingtrace.vision.photos import Photos
-
+def run(parameters: LensParameters, context: Context) -> Result:
     photos = Photos.load(context.inputs[parameters.photos].folder)
     fits, views, rows, figures = {}, [], [], []
     for camera in photos.info.cameras:
@@ -70,13 +72,8 @@ def run(parameters: LensParameters, context: "Context") -> Result:
 
 
 def _calibrate(
-    parameters: LensParameters, context: "Context", photos: "Photos", camera: str
-) -> "tuple[Board, LensFit, pl.DataFrame]":
-    import polars as pl
-
-    from wingtrace.analysis.board_work import board_in, lens_notes, of_one_size, spread, views_in
-    from wingtrace.vision.lens_fit import fit_lens
-
+    parameters: LensParameters, context: Context, photos: Photos, camera: str
+) -> tuple[Board, LensFit, pl.DataFrame]:
     own = {index: photo for index, photo in enumerate(photos.info.photos) if photo.camera == camera}
     size, alike = of_one_size(photos, list(own))
     context.progress(alike[0] / len(photos.info.photos), "Looking for the board")

@@ -1,12 +1,12 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count
+lazy from wingtrace.analysis.rig_report import error_figure, plan_figure, rig_files
+lazy from wingtrace.vision.inputs import Distances, Lenses, Points
+lazy from wingtrace.vision.rig_from_points import Aids, rig_from_points
 
 
 class RigParameters(Parameters):
@@ -44,11 +44,7 @@ class RigParameters(Parameters):
     refine_lenses: bool = Field(True, description="Let the given lenses change a little.", json_schema_extra=EXPERT)
 
 
-def run(parameters: RigParameters, context: "Context") -> Result:
-    from wingtrace.analysis.figures import count
-    from wingtrace.analysis.rig_report import error_figure, plan_figure, rig_files
-    from wingtrace.vision.inputs import Distances, Lenses, Points
-    from wingtrace.vision.rig_from_points import Aids, rig_from_points
+def run(parameters: RigParameters, context: Context) -> Result:
 
     def points(id: str | None) -> Points | None:
         return Points.load(context.inputs[id].folder) if id else None

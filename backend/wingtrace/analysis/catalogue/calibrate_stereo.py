@@ -1,13 +1,10 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.catalogue.calibrate_lens import Corners, LensModel
 from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.pair_work import run_calibration
 
 
 class PairParameters(Parameters):
@@ -46,9 +43,7 @@ class PairParameters(Parameters):
     )
 
 
-def run(parameters: PairParameters, context: "Context") -> Result:
-    from wingtrace.analysis.pair_work import run_calibration
-
+def run(parameters: PairParameters, context: Context) -> Result:
     return run_calibration(parameters, context)
 
 

@@ -1,14 +1,11 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Result, input_of, model_of
 from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
 from wingtrace.fields import EXPERT, GROUP_COLUMN
 from wingtrace.mining.options import UNLABELLED, ClassifierOptions
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.classifying import apply_model, train
+lazy from wingtrace.analysis.context import Context
 
 
 class _Inputs(UnitParameters):
@@ -43,9 +40,7 @@ class ClassifyParameters(ClassifierOptions, _Inputs):
     pass
 
 
-def run(parameters: ClassifyParameters, context: "Context") -> Result:
-    from wingtrace.analysis.classifying import apply_model, train
-
+def run(parameters: ClassifyParameters, context: Context) -> Result:
     return (apply_model if parameters.model else train)(parameters, context)
 
 

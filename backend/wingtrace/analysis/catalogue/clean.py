@@ -1,13 +1,13 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Result, TrackParameters
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import bars, count, histogram
+lazy from wingtrace.trajectory.cleaning import Rules, clean
+lazy from wingtrace.trajectory.tracks import tally
 
 
 class CleanParameters(TrackParameters):
@@ -32,11 +32,7 @@ class CleanParameters(TrackParameters):
     argos_classes: list[str] = Field(["Z"], description="The Argos location classes to flag.", json_schema_extra=EXPERT)
 
 
-def run(parameters: CleanParameters, context: "Context") -> Result:
-    from wingtrace.analysis.figures import bars, count, histogram
-    from wingtrace.trajectory.cleaning import Rules, clean
-    from wingtrace.trajectory.tracks import tally
-
+def run(parameters: CleanParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     fixes, limit = clean(tracks.fixes, Rules(**parameters.model_dump(exclude=set(TrackParameters.model_fields))))
     flagged = tally(fixes["flag"].filter(fixes["flag"] != ""))

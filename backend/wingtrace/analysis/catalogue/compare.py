@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -6,9 +6,14 @@ from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import UnitParameters, Unlabelled
 from wingtrace.fields import EXPERT, GROUP_COLUMN, NUMBER_COLUMN
 from wingtrace.mining.options import UNLABELLED
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import category, figure, group_colour, number, rounded
+lazy from wingtrace.errors import listed
+lazy from wingtrace.mining.labels import without
+lazy from wingtrace.process.comparison import animal_values, compare, least_travel
+lazy from wingtrace.process.wind import OF_TRAVEL
+lazy from wingtrace.trajectory.paths import groups
+lazy from wingtrace.trajectory.trips import TRIP_MEASURES
 
 
 class CompareParameters(UnitParameters):
@@ -26,15 +31,7 @@ class CompareParameters(UnitParameters):
     unlabelled: Unlabelled = UNLABELLED
 
 
-def run(parameters: CompareParameters, context: "Context") -> Result:
-    from wingtrace.analysis.figures import category, figure, group_colour, number, rounded
-    from wingtrace.errors import listed
-    from wingtrace.mining.labels import without
-    from wingtrace.process.comparison import animal_values, compare, least_travel
-    from wingtrace.process.wind import OF_TRAVEL
-    from wingtrace.trajectory.paths import groups
-    from wingtrace.trajectory.trips import TRIP_MEASURES
-
+def run(parameters: CompareParameters, context: Context) -> Result:
     paths = parameters.units(context)
     paths.require_steps()
     measures = list(dict.fromkeys(parameters.columns)) or [

@@ -1,12 +1,14 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import bars
+lazy from wingtrace.process.sun import daylight, hours_of_light, sun_elevation
+lazy from wingtrace.trajectory.paths import Paths
+lazy from wingtrace.trajectory.tracks import with_new_columns
 
 
 class DaylightParameters(TrackParameters):
@@ -20,14 +22,7 @@ class DaylightParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: DaylightParameters, context: "Context") -> Result:
-    import polars as pl
-
-    from wingtrace.analysis.figures import bars
-    from wingtrace.process.sun import daylight, hours_of_light, sun_elevation
-    from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.tracks import with_new_columns
-
+def run(parameters: DaylightParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     elevation = sun_elevation(*(tracks.fixes[name].to_physical().to_numpy() for name in ("lon", "lat", "time")))
     light = daylight(elevation, parameters.night_deg).alias("daylight")

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
 
@@ -6,9 +6,8 @@ from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import PlaceParameters
 from wingtrace.fields import EXPERT
 from wingtrace.mining.options import EmbeddingOptions
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.embedding import run_embed
 
 
 class EmbedParameters(EmbeddingOptions, PlaceParameters):
@@ -21,9 +20,7 @@ class EmbedParameters(EmbeddingOptions, PlaceParameters):
     )
 
 
-def run(parameters: EmbedParameters, context: "Context") -> Result:
-    from wingtrace.analysis.embedding import run_embed
-
+def run(parameters: EmbedParameters, context: Context) -> Result:
     return run_embed(parameters, context)
 
 

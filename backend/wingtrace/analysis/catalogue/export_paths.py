@@ -1,13 +1,12 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.fields import EXPERT
 from wingtrace.vision.files.options import Origin
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count
+lazy from wingtrace.vision.files.dltdv_export import Export
+lazy from wingtrace.vision.rig import Rig
 
 
 class ExportParameters(Parameters):
@@ -30,11 +29,7 @@ class ExportParameters(Parameters):
     )
 
 
-def run(parameters: ExportParameters, context: "Context") -> Result:
-    from wingtrace.analysis.figures import count
-    from wingtrace.vision.files.dltdv_export import Export
-    from wingtrace.vision.rig import Rig
-
+def run(parameters: ExportParameters, context: Context) -> Result:
     export = Export(context.paths(parameters.paths).table, parameters.fps)
     if parameters.rig:
         export.add_cameras(Rig.load(context.inputs[parameters.rig].folder), parameters.origin, parameters.undistorted)

@@ -1,9 +1,8 @@
-from typing import TYPE_CHECKING
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, Result, TrackParameters
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count, figure, histogram
 
 _ANIMALS_DRAWN = 60
 
@@ -12,11 +11,7 @@ class FixesParameters(TrackParameters):
     pass
 
 
-def run(parameters: FixesParameters, context: "Context") -> Result:
-    import polars as pl
-
-    from wingtrace.analysis.figures import count, figure, histogram
-
+def run(parameters: FixesParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     info = tracks.describe()
     animals = tracks.animals()

@@ -1,13 +1,12 @@
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field, field_validator
 
 from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.analysis.video_parameters import EndS, LongestGapS, StartS
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.flying import run_flights
 
 
 class FlightsParameters(Parameters):
@@ -93,9 +92,7 @@ class FlightsParameters(Parameters):
         return given[0].strip("[] ").split(",") if one else given  # type: ignore[index]
 
 
-def run(parameters: FlightsParameters, context: "Context") -> Result:
-    from wingtrace.analysis.flying import run_flights
-
+def run(parameters: FlightsParameters, context: Context) -> Result:
     return run_flights(parameters, context)
 
 

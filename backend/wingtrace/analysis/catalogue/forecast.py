@@ -1,13 +1,10 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Result, model_of
 from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters
 from wingtrace.fields import EXPERT, INDIVIDUALS, Seed
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.forecasting import forecast
 
 
 class ForecastParameters(MovementParameters):
@@ -35,9 +32,7 @@ class ForecastParameters(MovementParameters):
     seed: Seed = 0
 
 
-def run(parameters: ForecastParameters, context: "Context") -> Result:
-    from wingtrace.analysis.forecasting import forecast
-
+def run(parameters: ForecastParameters, context: Context) -> Result:
     return forecast(parameters, context)
 
 

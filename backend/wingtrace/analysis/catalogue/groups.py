@@ -1,13 +1,18 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
 from wingtrace.errors import InputError
 from wingtrace.fields import GROUP_COLUMN
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count, figure, group_colour, histogram, number
+lazy from wingtrace.arrays import MINUTE
+lazy from wingtrace.process.groups import Together
+lazy from wingtrace.trajectory.order import settle
+lazy from wingtrace.trajectory.paths import Paths, groups
+lazy from wingtrace.trajectory.resampling import resample
+lazy from wingtrace.trajectory.tracks import with_new_columns
+lazy from wingtrace.trajectory.trips import TRIP
 
 
 class GroupsParameters(TrackParameters):
@@ -26,18 +31,7 @@ class GroupsParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: GroupsParameters, context: "Context") -> Result:
-    import polars as pl
-
-    from wingtrace.analysis.figures import count, figure, group_colour, histogram, number
-    from wingtrace.arrays import MINUTE
-    from wingtrace.process.groups import Together
-    from wingtrace.trajectory.order import settle
-    from wingtrace.trajectory.paths import Paths, groups
-    from wingtrace.trajectory.resampling import resample
-    from wingtrace.trajectory.tracks import with_new_columns
-    from wingtrace.trajectory.trips import TRIP
-
+def run(parameters: GroupsParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     paths, interval = Paths(tracks.fixes, parameters.max_gap_minutes), round(parameters.interval_minutes * MINUTE)
     if len(paths.names) < 2:

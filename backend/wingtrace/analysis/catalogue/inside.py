@@ -1,12 +1,14 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, ShapesInput, TrackParameters
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import bars, count
+lazy from wingtrace.process.inside import time_inside
+lazy from wingtrace.trajectory.paths import Paths
+lazy from wingtrace.trajectory.tracks import with_new_columns
 
 
 class InsideParameters(TrackParameters):
@@ -17,14 +19,7 @@ class InsideParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: InsideParameters, context: "Context") -> Result:
-    import polars as pl
-
-    from wingtrace.analysis.figures import bars, count
-    from wingtrace.process.inside import time_inside
-    from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.tracks import with_new_columns
-
+def run(parameters: InsideParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     paths = Paths(tracks.fixes, parameters.max_gap_minutes)
     table, where = time_inside(paths, context.shapes(parameters.shapes), parameters.radius_m)

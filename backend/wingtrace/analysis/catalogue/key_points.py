@@ -1,28 +1,23 @@
-from typing import TYPE_CHECKING
+lazy from dataclasses import asdict
+
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, Result
 from wingtrace.analysis.place_parameters import PlaceParameters
 from wingtrace.mining.options import VectorOptions
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.explorer import explorer, passing, routes_of
+lazy from wingtrace.analysis.figures import count, distance, histogram
+lazy from wingtrace.mining.sentences import find_visits, vector_table
+lazy from wingtrace.process.shapes import Shapes
+lazy from wingtrace.saved_model import Model, ModelInfo
 
 
 class KeyPointParameters(VectorOptions, PlaceParameters):
     pass
 
 
-def run(parameters: KeyPointParameters, context: "Context") -> Result:
-    from dataclasses import asdict
-
-    import polars as pl
-
-    from wingtrace.analysis.explorer import explorer, passing, routes_of
-    from wingtrace.analysis.figures import count, distance, histogram
-    from wingtrace.mining.sentences import find_visits, vector_table
-    from wingtrace.process.shapes import Shapes
-    from wingtrace.saved_model import Model, ModelInfo
-
+def run(parameters: KeyPointParameters, context: Context) -> Result:
     units = parameters.units(context)
     places = parameters.places(units, context)
     context.progress(0.6, "Following the tracks through them")

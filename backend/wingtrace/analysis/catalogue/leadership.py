@@ -1,12 +1,11 @@
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.leading import run_leadership
 
 
 class LeadershipParameters(Parameters):
@@ -97,9 +96,7 @@ class LeadershipParameters(Parameters):
     seed: int = Field(0, ge=0, lt=2**32, description="For the null's random draws.", json_schema_extra=EXPERT)
 
 
-def run(parameters: LeadershipParameters, context: "Context") -> Result:
-    from wingtrace.analysis.leading import run_leadership
-
+def run(parameters: LeadershipParameters, context: Context) -> Result:
     return run_leadership(parameters, context)
 
 

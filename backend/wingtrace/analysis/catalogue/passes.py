@@ -1,15 +1,13 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
+lazy import numpy as np
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, Figure, Parameters, Result, input_of
 from wingtrace.errors import InputError
 from wingtrace.fields import EXPERT
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import category, count, figure, histogram, number
+lazy from wingtrace.vision.crossings import crossings, main_direction, positions
 
 _FAR = 1e8
 
@@ -51,13 +49,7 @@ class PassParameters(Parameters):
     )
 
 
-def run(parameters: PassParameters, context: "Context") -> Result:
-    import numpy as np
-    import polars as pl
-
-    from wingtrace.analysis.figures import count, histogram
-    from wingtrace.vision.crossings import crossings, main_direction, positions
-
+def run(parameters: PassParameters, context: Context) -> Result:
     paths = context.paths(parameters.paths).table
     usual = paths.select(pl.col("time_s").diff().over("path").median()).item()
     if usual is None:
@@ -90,12 +82,7 @@ def run(parameters: PassParameters, context: "Context") -> Result:
     )
 
 
-def _over_time(passes: "pl.DataFrame", paths: "pl.DataFrame") -> list[Figure]:
-    import numpy as np
-    import polars as pl
-
-    from wingtrace.analysis.figures import category, figure, number
-
+def _over_time(passes: pl.DataFrame, paths: pl.DataFrame) -> list[Figure]:
     start, end = paths.select(pl.min("time_s"), end=pl.max("time_s")).row(0)
     times = np.linspace(start, end, 400)
     totals = pl.concat(

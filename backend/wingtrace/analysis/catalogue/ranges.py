@@ -1,12 +1,17 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from pydantic import Field
+lazy import numpy as np
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
 from wingtrace.fields import EXPERT, GROUP_COLUMN
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import figure, group_colour, number, rounded
+lazy from wingtrace.process.ranges import SpaceUse
+lazy from wingtrace.process.shapes import Shapes
+lazy from wingtrace.trajectory.paths import Paths, groups
+lazy from wingtrace.trajectory.trips import away_from_home
 
 
 class RangesParameters(TrackParameters):
@@ -38,16 +43,7 @@ class RangesParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: RangesParameters, context: "Context") -> Result:
-    import numpy as np
-    import polars as pl
-
-    from wingtrace.analysis.figures import figure, group_colour, number, rounded
-    from wingtrace.process.ranges import SpaceUse
-    from wingtrace.process.shapes import Shapes
-    from wingtrace.trajectory.paths import Paths, groups
-    from wingtrace.trajectory.trips import away_from_home
-
+def run(parameters: RangesParameters, context: Context) -> Result:
     paths = Paths(context.selected(parameters).fixes, parameters.max_gap_minutes)
     counted = away_from_home(paths) if parameters.without_colony else np.ones(len(paths.time), bool)
     use = SpaceUse(

@@ -1,11 +1,11 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count, histogram
+lazy from wingtrace.arrays import MINUTE
+lazy from wingtrace.trajectory.paths import Paths
+lazy from wingtrace.trajectory.resampling import gaps, resample
 
 
 class ResampleParameters(TrackParameters):
@@ -15,12 +15,7 @@ class ResampleParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: ResampleParameters, context: "Context") -> Result:
-    from wingtrace.analysis.figures import count, histogram
-    from wingtrace.arrays import MINUTE
-    from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.resampling import gaps, resample
-
+def run(parameters: ResampleParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     paths = Paths(tracks.fixes, parameters.max_gap_minutes)
     fixes, breaks = resample(paths, round(parameters.interval_minutes * MINUTE), tracks.steady_columns()), gaps(paths)

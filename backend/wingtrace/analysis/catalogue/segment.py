@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
@@ -7,9 +7,8 @@ from wingtrace.analysis.movement_parameters import Interval, MovementParameters
 from wingtrace.analysis.place_parameters import Unlabelled
 from wingtrace.fields import EXPERT, GROUP_COLUMN, Seed
 from wingtrace.mining.options import UNLABELLED
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.segmenting import segment
 
 
 class SegmentParameters(MovementParameters):
@@ -30,9 +29,7 @@ class SegmentParameters(MovementParameters):
     seed: Seed = 0
 
 
-def run(parameters: SegmentParameters, context: "Context") -> Result:
-    from wingtrace.analysis.segmenting import segment
-
+def run(parameters: SegmentParameters, context: Context) -> Result:
     return segment(parameters, context)
 
 

@@ -1,13 +1,10 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Result, input_of, model_of
 from wingtrace.analysis.movement_parameters import ModelGrids, Moment, MovementParameters
 from wingtrace.fields import EXPERT, Seed
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.simulating import simulate
 
 
 class SimulateParameters(MovementParameters):
@@ -36,9 +33,7 @@ class SimulateParameters(MovementParameters):
     seed: Seed = 0
 
 
-def run(parameters: SimulateParameters, context: "Context") -> Result:
-    from wingtrace.analysis.simulating import simulate
-
+def run(parameters: SimulateParameters, context: Context) -> Result:
     return simulate(parameters, context)
 
 

@@ -1,11 +1,15 @@
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
+lazy import numpy as np
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count, histogram
+lazy from wingtrace.errors import listed
+lazy from wingtrace.process.shapes import Shapes
+lazy from wingtrace.trajectory.paths import Paths
+lazy from wingtrace.trajectory.stays import slow_runs, stay_runs, stay_table
 
 
 class StaysParameters(TrackParameters):
@@ -18,15 +22,7 @@ class StaysParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: StaysParameters, context: "Context") -> Result:
-    import numpy as np
-
-    from wingtrace.analysis.figures import count, histogram
-    from wingtrace.errors import listed
-    from wingtrace.process.shapes import Shapes
-    from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.stays import slow_runs, stay_runs, stay_table
-
+def run(parameters: StaysParameters, context: Context) -> Result:
     paths = Paths(context.selected(parameters).fixes, parameters.max_gap_minutes)
     find, limit = (stay_runs, parameters.radius_m) if parameters.method == "radius" else (slow_runs, parameters.slow_ms)
     stays = stay_table(paths, find(paths, limit, parameters.min_minutes))

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -6,9 +6,8 @@ from wingtrace.analysis.contract import Analysis, Parameters, Result, input_of
 from wingtrace.analysis.video_parameters import EndS, LongestGapS, StartS
 from wingtrace.fields import EXPERT
 from wingtrace.vision.stereo.stages import Body, Denoising, Flow, Matching, Size, Stages
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.stereo_flying import run_stereo
 
 _USUAL = Stages()
 _STAGE: dict[str, Any] = EXPERT | {"stage": True}
@@ -156,9 +155,7 @@ class StereoParameters(Parameters):
     )
 
 
-def run(parameters: StereoParameters, context: "Context") -> Result:
-    from wingtrace.analysis.stereo_flying import run_stereo
-
+def run(parameters: StereoParameters, context: Context) -> Result:
     return run_stereo(parameters, context)
 
 

@@ -1,15 +1,18 @@
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
+lazy import numpy as np
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, Figure, Result
 from wingtrace.analysis.place_parameters import PlaceParameters
 from wingtrace.mining.options import VectorOptions
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.explorer import explorer, passing, routes_of
+lazy from wingtrace.analysis.figures import category, count, figure, group_colour, layered, number
+lazy from wingtrace.mining.sentences import Dictionary, Terms, find_visits
+lazy from wingtrace.mining.topics import find_topics, group_shares
+lazy from wingtrace.process.shapes import Shapes
 
 _SHOWN = 30
 
@@ -23,16 +26,7 @@ class TopicParameters(VectorOptions, PlaceParameters):
     )
 
 
-def run(parameters: TopicParameters, context: "Context") -> Result:
-    import numpy as np
-    import polars as pl
-
-    from wingtrace.analysis.explorer import explorer, passing, routes_of
-    from wingtrace.analysis.figures import count
-    from wingtrace.mining.sentences import Dictionary, Terms, find_visits
-    from wingtrace.mining.topics import find_topics, group_shares
-    from wingtrace.process.shapes import Shapes
-
+def run(parameters: TopicParameters, context: Context) -> Result:
     units = parameters.units(context)
     places, groups = parameters.places(units, context), parameters.groups(units)
     visits = find_visits(units, places)
@@ -93,9 +87,7 @@ def run(parameters: TopicParameters, context: "Context") -> Result:
     )
 
 
-def _shares(of_groups: "pl.DataFrame") -> Figure:
-    from wingtrace.analysis.figures import category, figure, group_colour, layered, number
-
+def _shares(of_groups: pl.DataFrame) -> Figure:
     bar = {"x": category("topic", title="Topic", axis={"labelAngle": 0}), "xOffset": category("group")}
     y = number("share", "Mean share of an animal's route, ± SE", axis={"format": "%"})
     mark: dict[str, object] = {"type": "bar", "tooltip": {"content": "data"}}

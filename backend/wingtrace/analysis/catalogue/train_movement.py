@@ -1,14 +1,11 @@
-from typing import TYPE_CHECKING
-
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, Result, input_of
 from wingtrace.analysis.movement_parameters import Interval, MovementParameters
 from wingtrace.fields import EXPERT, GROUP_COLUMN
 from wingtrace.sequence.options import NetworkOptions
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.movement_training import train
 
 
 class _Inputs(MovementParameters):
@@ -55,9 +52,7 @@ class TrainMovementParameters(NetworkOptions, _Inputs):
     pass
 
 
-def run(parameters: TrainMovementParameters, context: "Context") -> Result:
-    from wingtrace.analysis.movement_training import train
-
+def run(parameters: TrainMovementParameters, context: Context) -> Result:
     return train(parameters, context)
 
 

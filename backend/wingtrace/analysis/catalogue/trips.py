@@ -1,13 +1,18 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from pydantic import Field
+lazy import polars as pl
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
 from wingtrace.errors import InputError, listed
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.figures import count, histogram
+lazy from wingtrace.process.shapes import Shapes
+lazy from wingtrace.trajectory.cleaning import is_argos
+lazy from wingtrace.trajectory.homes import find_homes
+lazy from wingtrace.trajectory.paths import Paths
+lazy from wingtrace.trajectory.tracks import with_new_columns
+lazy from wingtrace.trajectory.trips import default_radii_km, split_trips
 
 
 class TripsParameters(TrackParameters):
@@ -34,17 +39,7 @@ class TripsParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: TripsParameters, context: "Context") -> Result:
-    import polars as pl
-
-    from wingtrace.analysis.figures import count, histogram
-    from wingtrace.process.shapes import Shapes
-    from wingtrace.trajectory.cleaning import is_argos
-    from wingtrace.trajectory.homes import find_homes
-    from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.tracks import with_new_columns
-    from wingtrace.trajectory.trips import default_radii_km, split_trips
-
+def run(parameters: TripsParameters, context: Context) -> Result:
     lon, lat = parameters.colony_lon, parameters.colony_lat
     if (lon is None) != (lat is None):
         raise InputError("Give both colony_lon and colony_lat, or neither.")

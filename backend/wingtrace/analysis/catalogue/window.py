@@ -1,13 +1,18 @@
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from wingtrace.analysis.contract import Analysis, MaxGapMinutes, Result, TrackParameters
 from wingtrace.fields import EXPERT, NUMBER_COLUMN
-
-if TYPE_CHECKING:
-    from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.context import Context
+lazy from wingtrace.analysis.contract import Product
+lazy from wingtrace.analysis.figures import count, histogram, rounded
+lazy from wingtrace.arrays import MINUTE
+lazy from wingtrace.process.rasters import heatmap
+lazy from wingtrace.process.windowed import Window, along_paths, on_sensors
+lazy from wingtrace.trajectory.paths import Paths
+lazy from wingtrace.trajectory.tracks import with_new_columns
 
 
 class WindowParameters(TrackParameters):
@@ -37,15 +42,7 @@ class WindowParameters(TrackParameters):
     max_gap_minutes: MaxGapMinutes = None
 
 
-def run(parameters: WindowParameters, context: "Context") -> Result:
-    from wingtrace.analysis.contract import Product
-    from wingtrace.analysis.figures import count, histogram, rounded
-    from wingtrace.arrays import MINUTE
-    from wingtrace.process.rasters import heatmap
-    from wingtrace.process.windowed import Window, along_paths, on_sensors
-    from wingtrace.trajectory.paths import Paths
-    from wingtrace.trajectory.tracks import with_new_columns
-
+def run(parameters: WindowParameters, context: Context) -> Result:
     tracks = context.selected(parameters)
     paths = Paths(tracks.fixes, parameters.max_gap_minutes)
     width, centred = round(parameters.minutes * MINUTE), parameters.align == "centred"

@@ -42,7 +42,7 @@ def fit(lesson: Lesson) -> Arrays:
     for mix, ridge in product(_MIXES[: 3 if options.columns else 2], _RIDGES):
         inverse = np.linalg.inv(np.tensordot(mix, likenesses, 1) + 1 + ridge * np.eye(len(units)))
         misses = _held_out_misses(inverse, duals := inverse @ targets, units.owner)
-        if (error := (misses**2).sum()) < best[0]:
+        if (error := float((misses**2).sum())) < best[0]:
             best = error, mix, duals, targets - misses
     _, mix, duals, held_out = best
     used = np.flatnonzero(shared).astype(np.int32)

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import polars as pl
+lazy import pyogrio
+lazy from pyogrio.errors import DataLayerError, DataSourceError
 
 from wingtrace.errors import InputError
 from wingtrace.tables.geo_export import RENAMED
@@ -26,8 +28,6 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> TextTable:
-    import pyogrio
-
     with _opened(source) as address:
         layers = _layers_of_fixes(address)
         if len(layers) > 1:
@@ -45,8 +45,6 @@ def read(source: Source) -> TextTable:
 @contextmanager
 def _opened(source: Source) -> Iterator[str]:
     """The address under which GDAL tries no driver but GeoPackage's, whatever the file holds."""
-    from pyogrio.errors import DataLayerError, DataSourceError
-
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*non conformant file extension")  # uploads are stored without one
@@ -57,8 +55,6 @@ def _opened(source: Source) -> Iterator[str]:
 
 
 def _layers_of_fixes(address: str) -> list[str]:
-    import pyogrio
-
     return [
         layer
         for layer, kind in pyogrio.list_layers(address)
@@ -70,8 +66,6 @@ def _layers_of_fixes(address: str) -> list[str]:
 
 def _read(address: str, layer: str, **options: Any) -> tuple[list[pl.Series], pl.Series]:
     """A layer's attributes and its WKB."""
-    import pyogrio
-
     about, table = pyogrio.read_arrow(address, layer=layer, datetime_as_string=True, **options)
     columns = {name: pl.Series(name, table[name]) for name in table.column_names}
     geometry = columns.pop(about["geometry_name"] or "wkb_geometry")

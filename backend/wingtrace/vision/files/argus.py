@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.optimize import least_squares
+lazy from scipy.spatial.transform import Rotation
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError, Question
@@ -10,6 +12,7 @@ from wingtrace.tables.names import find_column, squash
 from wingtrace.vision.files.options import LensOptions, PixelOptions
 from wingtrace.vision.files.text import is_numeric, numbers_in
 from wingtrace.vision.lens import Lens
+lazy from wingtrace.vision.lens import project
 
 Rows = Sequence[Sequence[str]]
 _OFF_CENTRE = 0.15
@@ -107,10 +110,6 @@ def _mei(values: Floats) -> tuple[Floats, Floats]:
 
 def _fitted(mode: str, width: int, height: int, rays: Floats, pixels: Floats, notes: list[str]) -> Lens:
     """The fisheye nearest to another model. It may be turned a little, which only changes its camera's pose."""
-    from scipy.optimize import least_squares
-    from scipy.spatial.transform import Rotation
-
-    from wingtrace.vision.lens import project
 
     def misses(x: Floats) -> Floats:
         return (project(np.r_[1, x[:8], 0, 0, 0, 0], Rotation.from_rotvec(x[8:]).apply(rays)) - pixels).ravel()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.linalg import rq
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError
@@ -79,8 +80,6 @@ def _shared_view(cameras: Sequence[Camera]) -> int:
 
 
 def _lens_in(matrix: Floats, width: int, height: int) -> Lens:
-    from scipy.linalg import rq
-
     upper = rq(matrix)[0]
     (fx, _, cx), (_, fy, cy), _ = (upper * np.sign(np.diag(upper)) / abs(upper[2, 2])).tolist()
     return Lens(width=width, height=height, fx=fx, fy=fy, cx=cx, cy=cy)

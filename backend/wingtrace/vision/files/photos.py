@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
+lazy import cv2
 
 from wingtrace import limits
 from wingtrace.errors import InputError, reading
@@ -89,7 +90,6 @@ def _upright(sources: Sequence[Source]) -> Iterator[Picture]:
 
 
 def _sharpest(stream: Stream) -> Iterator[tuple[int, Picture]]:
-    import cv2
 
     def sharpness(frame: tuple[int, Picture]) -> float:
         small = cv2.resize(frame[1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

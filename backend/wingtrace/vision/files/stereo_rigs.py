@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+lazy from scipy.spatial.transform import Rotation
 
 from wingtrace.arrays import Floats
 from wingtrace.errors import InputError, Question, listed, reading
@@ -79,8 +80,6 @@ def _opencv(parts: Sequence[Part]) -> _Pair:
         sides.append((flat(matrix), terms, keys | own))
     turn = np.array(flat(poses[0].find(TURN)))
     if len(turn) == 3:
-        from scipy.spatial.transform import Rotation
-
         turn = Rotation.from_rotvec(turn).as_matrix()
     return sides, turn.reshape(3, 3), np.array(flat(poses[0].find(SHIFT)))
 

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import chardet
 import numpy as np
@@ -22,7 +21,6 @@ from wingtrace.tables.table import NotATable, TextTable, Wanted
 from wingtrace.tables.workbook import read_tables, sheets_of
 from wingtrace.vision.files.options import METRES, Unit
 
-T = TypeVar("T")
 _HEAD_BYTES = 1 << 16
 FRAME = "frame(number|num|no|nr|id|idx|index)?"
 SECONDS = "(time|t)(s|secs?|seconds)?|seconds"
@@ -37,7 +35,7 @@ _UNITS: dict[Unit, str] = {
 UNIT = f"({'|'.join(_UNITS.values())})"
 
 
-def read_each(sources: Sequence[Source], read: Callable[[Source], T], what: str) -> dict[Source, T]:
+def read_each[T](sources: Sequence[Source], read: Callable[[Source], T], what: str) -> dict[Source, T]:
     """In a folder or a zip, files of another kind are passed over."""
     found = {}
     for source in sources:

@@ -87,7 +87,7 @@ class _Path:
     step_s: float
 
     @classmethod
-    def of(cls, video: BoardVideo, lens: Lens) -> "_Path":
+    def of(cls, video: BoardVideo, lens: Lens) -> _Path:
         board = video.board
         posed = {frame: board_pose(lens, board.readings(view)[0]) for frame, view in video.samples.items()}
         poses = {frame: pose for frame, pose in posed.items() if pose is not None}

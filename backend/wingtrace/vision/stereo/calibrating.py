@@ -48,7 +48,7 @@ class PairFit:
         x, y, _ = np.linalg.inv(self.pose)[:3, 3]
         return bool(x < -abs(y))
 
-    def swapped(self) -> "PairFit":
+    def swapped(self) -> PairFit:
         return replace(self, sides=self.sides[::-1], pose=np.linalg.inv(self.pose))
 
     def rig(self, square_m: float) -> Rig:

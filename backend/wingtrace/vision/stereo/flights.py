@@ -50,7 +50,7 @@ def reconstruct_pair(
     shadows = find_shadows(flights)
     flights, lost = correct_flights(scene, [one for one in flights if one not in shadows], corrections)
     notes = [f"Paths left out as the shadows of others: {len(shadows)}."] * bool(shadows)
-    moving = [(view["chain"] >= 0).sum() for view in views]
+    moving = [int((view["chain"] >= 0).sum()) for view in views]
     if not flights and max(moving) > max(100, 10 * min(moving)):
         notes.append(
             f"Things move in the {views[int(np.argmax(moving))].name} camera alone. Check the other's aim and light."

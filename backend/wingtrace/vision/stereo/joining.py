@@ -89,7 +89,10 @@ class Joiner:
             return pieces
         starts, stops = self._time[[piece[0] for piece in pieces]], self._time[[piece[-1] for piece in pieces]]
         first, last = (np.searchsorted(starts, stops + wait) for wait in (-_OVERLAP_S, self._longest_gap_s))
-        early, late = np.repeat(np.arange(len(pieces)), last - first), np.concatenate([*map(np.arange, first, last)])
+        early, late = (
+            np.repeat(np.arange(len(pieces)), last - first),
+            np.concatenate([*map(np.arange, first, last, strict=True)]),
+        )
         onward = (late > early) & (stops[late] > stops[early])
         early, late = early[onward], late[onward]
         # An end is often spoilt by what hid the animal, so each is also tried with its last few points left off.

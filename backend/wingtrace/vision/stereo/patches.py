@@ -153,7 +153,7 @@ def _semi_global(pictures: Sequence[Floats], labels: Ints, shift: int) -> Floats
     rim = int(labels[0] + count)
     padded = [
         cv2.copyMakeBorder(
-            cv2.convertScaleAbs(one - low, alpha=255 / (high - low + 1e-6)), 0, 0, pad, 0, cv2.BORDER_REPLICATE
+            cv2.convertScaleAbs(one - low, alpha=255 / float(high - low + 1e-6)), 0, 0, pad, 0, cv2.BORDER_REPLICATE
         )
         for one, pad in zip(pictures, (rim + shift, rim), strict=True)
     ]
