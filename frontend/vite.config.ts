@@ -7,7 +7,7 @@ export default defineConfig({
   build: {
     outDir: "../backend/wingtrace/static",
     emptyOutDir: true,
-    chunkSizeWarningLimit: 1200,
+    chunkSizeWarningLimit: 1300,
     license: { fileName: "licences.md" },
   },
   server: { proxy: { "/api": { target: "http://127.0.0.1:8000", changeOrigin: false } } },

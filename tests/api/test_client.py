@@ -12,6 +12,7 @@ import xarray
 from pytest import approx
 
 import wingtrace
+from harness.processes import eventually
 from tests.helpers import ROOT, by_step, lon_lat_grid, shared, write
 from tests.servers import serving
 from wingtrace.analysis import catalogue
@@ -58,7 +59,7 @@ def test_a_question_names_its_option_and_leaves_nothing(server, study, tmp_path)
     path = write(tmp_path / "a.csv", "time,lon,lat\n03/06/2021 23:00,1,2\n")
     with pytest.raises(wingtrace.Question, match=r"a\.csv.*date_order='dmy' or date_order='mdy'"):
         study.upload_tracks(path)
-    assert stored_files(server, study) == []
+    eventually(lambda: stored_files(server, study) == [], 20)
     assert study.upload_tracks(path, date_order="dmy").info["start"].startswith("2021-06-03")
 
 
@@ -88,7 +89,7 @@ def test_bad_input_names_the_cause_and_leaves_nothing(server, study, tmp_path, c
     with pytest.raises(wingtrace.InputError, match=f"^bad.csv: .*{cause}"):
         study.upload_tracks(tmp_path / "bad.csv")
     assert study.datasets() == []
-    assert stored_files(server, study) == []
+    eventually(lambda: stored_files(server, study) == [], 20)  # the bytes go once the job's end is committed
 
 
 def test_mistakes_in_a_call(server, study, tmp_path):

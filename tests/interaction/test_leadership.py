@@ -280,3 +280,10 @@ def test_from_videos_to_who_leads(run, tmp_path):
     pairs = [(path_of(front), path_of(rear)) for front, rear in zip(scene.flock[::3], scene.flock[1::3], strict=True)]
     result = run("leadership", paths=flights.out, pairs=[",".join(pair) for pair in pairs])
     assert result["pairs"]["front", "rear"].rows() == pairs and result.summary["p_value"] < 0.05
+
+
+def test_a_pair_that_is_tested_but_too_short_to_measure_is_named(lead):
+    result = lead(FOLLOWING.paths(1).filter((pl.col("pair") != "01") | (pl.col("time_s") < 1.39)))
+    short = result["pairs"].row(0, named=True)
+    assert (short["pair"], short["te_bits"], short["p_value"] > 0) == (1, None, True)
+    assert "too short for the window at which te_bits is measured: 01." in result.notes

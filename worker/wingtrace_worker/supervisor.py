@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import suppress
 
 from sqlalchemy.exc import OperationalError
 
@@ -37,7 +38,7 @@ def supervise(store: Store, spares: Spares, claim: Claim, stopping: threading.Ev
                 if not _goes_on(store, process, claim, status, stopping):
                     return
                 if time.monotonic() - beaten > store.settings.silence_s / _BEATS_PER_SILENCE:
-                    with claimed(store, claim):
+                    with suppress(Superseded), claimed(store, claim):  # the next look finds how it ended
                         beaten = time.monotonic()
             except OperationalError:  # the job goes on while the database is away
                 time.sleep(_LOOK_EVERY_S)

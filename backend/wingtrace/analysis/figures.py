@@ -40,6 +40,7 @@ def histogram(values: pl.Series, title: str, axis: str, of: str = "Fixes") -> li
             y={
                 "field": "count",
                 "type": "quantitative",
+                "axis": {"tickMinStep": 1},
                 "title": f"{of} ({left_out:,} extremes not shown)" if left_out else of,
             },
         )

@@ -43,7 +43,10 @@ def by_default(party: Party, parameters: LeadershipParameters, shown: int, progr
         parameters.seed,
         bool(parameters.tracks),
     )
-    verdict, pair, name = judge(party, settings, progress), party.pairs[shown], parameters.measure or "turning"
+    verdict, name = judge(party, settings, progress), parameters.measure or "turning"
+    if verdict.forward and not parameters.show_pair:
+        shown = int(np.isfinite(verdict.forward.p).argmax())
+    pair = party.pairs[shown]
     both = {
         role: (
             party.start_s + np.arange(one.first, one.end) * party.tick_s,

@@ -69,17 +69,19 @@ def series(
 
 
 def by_pair(names: Sequence[str], forward: Floats, backward: Floats) -> Figure:
+    measured = np.flatnonzero(np.isfinite(forward) | np.isfinite(backward))
+    shown = measured[:_MOST_PAIRS]
     parts = (
-        pl.DataFrame({"pair": names, "way": way, "bits": bits}).head(_MOST_PAIRS)
+        pl.DataFrame({"pair": names, "way": way, "bits": bits})[shown]
         for way, bits in zip(_WAYS, (forward, backward), strict=True)
     )
     labels = {"labelAngle": 0 if sum(map(len, names)) < 40 else -90, "labelOverlap": True}
     return figure(
-        "Each pair, above its stand-ins" + f" (the first {_MOST_PAIRS})" * (len(names) > _MOST_PAIRS),
+        "Each pair, above its stand-ins" + f" (the first {_MOST_PAIRS} tested)" * (len(measured) > _MOST_PAIRS),
         pl.concat(parts).drop_nans(),
         {"type": "bar", "tooltip": True},
         200,
-        x=category("pair", sort=list(names[:_MOST_PAIRS]), axis=labels) | {"title": "Pair"},
+        x=category("pair", sort=[names[n] for n in shown], axis=labels) | {"title": "Pair"},
         xOffset={"field": "way"},
         y=number("bits", _BITS),
         color=_two("way", _WAYS),

@@ -131,7 +131,7 @@ def _decode(time: NcVariable, values: Floats) -> tuple[Ints, Ints, Any]:
     if calendar in _REAL_CALENDARS:
         return counted, np.zeros_like(counted), np.ones(len(counted), bool)
     month = np.array([(date.year - 1970) * 12 + date.month - 1 for date in dates]).astype("M8[M]")
-    first, following = (edge.astype("M8[us]").astype(np.int64) for edge in (month, month + 1))
+    first, following = (edge.astype("M8[us]").astype(np.int64) for edge in (month, month + np.timedelta64(1, "M")))
     times = first + np.array([(d.day - 1) * 86400 + d.hour * 3600 + d.minute * 60 + d.second for d in dates]) * SECOND
     return np.minimum(times, following), np.minimum(times, following) - counted, times < following
 

@@ -33,8 +33,9 @@ def is_static(steps: Steps) -> bool:
 
 def calendar_period(times: Ints, period: Period) -> tuple[Ints, Ints]:
     """The start and end of the UTC day or month around each time."""
+    one = np.timedelta64(1, "D") if period == "day" else np.timedelta64(1, "M")
     floor = times.astype("M8[us]").astype("M8[D]" if period == "day" else "M8[M]")
-    return floor.astype("M8[us]").astype(np.int64), (floor + 1).astype("M8[us]").astype(np.int64)
+    return floor.astype("M8[us]").astype(np.int64), (floor + one).astype("M8[us]").astype(np.int64)
 
 
 def spaced_by(times: Ints, period: Period) -> bool:

@@ -115,7 +115,7 @@ def _why_none(paths: int, removed: Counter[str], most: int, chosen: bool, rule: 
             "`recording`."
         )
     remedy = "Check that both of a pair are on one clock." if chosen else "Lower `min_frames`, or give `pairs`."
-    remedy += " For groups, set alone=false; to let a far third animal be, give `within_m`." * rule.alone
+    remedy += " For groups, set alone=false; to ignore a distant third animal, give `within_m`." * rule.alone
     return f"{none_qualifies(removed)} The best has {most} frames. {remedy}"
 
 

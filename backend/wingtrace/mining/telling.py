@@ -37,7 +37,7 @@ def selected_guesses(lesson: Lesson, held: Units) -> Ints:
     known = _visited(lesson.visits, len(lesson.units), len(lesson.places))
     new = _visited(find_visits(held, lesson.places), len(held), len(lesson.places))
     order = np.argsort(-_information(*_counts(known, lesson.classes, lesson.count)), kind="stable")
-    model = LogisticRegression(C=0.1 if len(known) > 100 else 1, max_iter=500)
+    model = LogisticRegression(alpha=10 if len(known) > 100 else 1, max_iter=500)
     chosen = (order[: -(-len(order) * percent // 100)] for percent in PERCENTS)
     return np.column_stack(
         [scores_of(model, known[:, top], lesson.classes, new[:, top], lesson.count).argmax(axis=1) for top in chosen]

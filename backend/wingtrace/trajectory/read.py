@@ -77,7 +77,7 @@ def _read_files(sources: Sequence[Source], options: TrackOptions, progress: Call
                 for table, origin in _tables(source, animal_name(source, stems[source.stem] > 1)):
                     found = {option for option, name in named.items() if find_column(table.cells.columns, name)}
                     if source.bundled and not ({"lon", "lat"} & found or names_a_position(table.cells.columns)):
-                        raise NotATable("it has no columns for longitude and latitude.")
+                        raise NotATable("it has no columns for longitude and latitude (give deployments as `animals`).")
                     if len(sources) > 1 and table.cells.is_empty():
                         parts.notes.append(f"{origin.file} was left out: it has no rows.")
                         continue

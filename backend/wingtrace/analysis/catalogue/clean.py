@@ -60,7 +60,7 @@ ANALYSIS = Analysis(
     parameters=CleanParameters,
     tables={
         "fixes": "The fixes, with more of them flagged and the steps worked out again.",
-        "rejected": "As in `fixes`.",
+        "rejected": "line, reason, value (what could not be used) and file, for each row that is not a fix.",
     },
     run=run,
     after_edits="holds",

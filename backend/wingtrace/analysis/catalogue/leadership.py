@@ -92,7 +92,9 @@ class LeadershipParameters(Parameters):
     pooled: bool = Field(
         False, description="For 'orange': test all the pairs' counts added up.", json_schema_extra=EXPERT
     )
-    show_pair: str | None = Field(None, description="The pair to draw. Default: the first.", json_schema_extra=EXPERT)
+    show_pair: str | None = Field(
+        None, description="The pair to draw. Default: the first that is tested.", json_schema_extra=EXPERT
+    )
     seed: int = Field(0, ge=0, lt=2**32, description="For the null's random draws.", json_schema_extra=EXPERT)
 
 

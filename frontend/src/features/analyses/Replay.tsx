@@ -42,7 +42,10 @@ export function Replay({ study, job }: { study: string; job: JobDetail }) {
   const pairs = useQuery({ ...FIXED, queryKey: [table("pairs")], queryFn: () => fetchRows<Pair>(table("pairs")) });
   const options = useMemo(() => pairs.data?.map((one) => ({ value: one.pair, label: describe(one) })), [pairs.data]);
   const [name, setName] = useState(show_pair);
-  const chosen = pairs.data?.find(({ pair }) => pair === name) ?? pairs.data?.[0];
+  const chosen =
+    pairs.data?.find(({ pair }) => pair === name) ??
+    pairs.data?.find(({ p_value }) => p_value !== null) ??
+    pairs.data?.[0];
   const url = withQuery(table("series"), { pair: chosen?.pair });
   const { data: shown, error } = useQuery({
     ...FIXED,

@@ -21,6 +21,7 @@ export interface Pair extends Record<Role, string> {
   pair: string;
   leader: string | null;
   delay_s: number | null;
+  p_value: number | null;
   start_s: number;
 }
 
