@@ -2,10 +2,12 @@
 
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
+PEERS_PYTHON ?= py -3.13
 BIN := $(CURDIR)/.venv/Scripts
 export PATH := $(BIN);$(PATH)
 else
 PYTHON ?= python3
+PEERS_PYTHON ?= python3.13
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 SPARE_TIME := nice -n 19
@@ -81,8 +83,9 @@ wheel: .venv/installed
 	$(PY) -m pip install --quiet --constraint constraints.txt --editable ".[dev,learn]"
 	$(STAMP) $@
 
+# gensim and hmmlearn have no builds for a later Python than 3.13.
 .peers/installed: benchmarks/peers.txt | .venv/installed
-	$(PYTHON) -m venv .peers
+	$(PEERS_PYTHON) -m venv --clear .peers
 	$(PY) -m pip --python .peers install --quiet --requirement $<
 	$(STAMP) $@
 
