@@ -268,6 +268,13 @@ def test_a_file_for_each_animal_is_one_recording(run, tmp_path):
         run("leadership", paths=files, paths__recordings="each")
 
 
+@pytest.mark.parametrize("heading", ["recording", "Recording", "RECORDING ID"])
+def test_a_column_of_recordings_keeps_them_apart_however_it_is_headed(lead, heading):
+    nights = pl.col("path").replace({"D": "1.1", "B": "1.10"}).alias(heading)
+    with pytest.raises(Refused, match="of one `recording`"):
+        lead(flock([0, 3], 400).with_columns(nights))
+
+
 def test_from_videos_to_who_leads(run, tmp_path):
     scene = Scene(bats=17, spread_s=14, size=(480, 270), fps=40, moths=0, seed=3)
     scene.write(tmp_path)

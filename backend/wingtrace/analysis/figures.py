@@ -35,7 +35,7 @@ def histogram(values: pl.Series, title: str, axis: str, of: str = "Fixes") -> li
             title,
             pl.DataFrame({"from": edges[:-1], "to": edges[1:], "count": counts}),
             {"type": "bar", "tooltip": True},
-            x={"field": "from", "type": "quantitative", "bin": "binned", "title": axis, "axis": {"format": ".3~g"}},
+            x={"field": "from", "type": "quantitative", "bin": "binned", "title": axis, "axis": {"format": ",.4~r"}},
             x2={"field": "to"},
             y={
                 "field": "count",

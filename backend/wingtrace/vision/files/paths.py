@@ -100,11 +100,11 @@ def _read_table(source: Source, options: PathOptions, notes: list[str]) -> pl.Da
     path = text.filled(table, table.cells[who], placed).str.normalize("NFC") if who else source.stem
     if who and len(placed) > 1 and re.fullmatch("(?i)total|sum|mean|average", table.cells[who][-1] or ""):
         raise InputError(f"line {table.lines[-1]} is a row of totals, and no position. Remove it.")
-    pair = column_like(names, "pair(id)?")
+    labels = {column_like(names, f"{label}(id)?"): label for label in ("pair", "recording")}
     used = {who, time, *axes.values()}
     others = {name: table.cells[name] for name in names if name not in used and bare(name) not in ("path", "times")}
     kept = {
-        "pair" if name == pair else name: cells if name == pair else typed(cells, uses_decimal_comma(cells))
+        labels.get(name, name): cells if name in labels else typed(cells, uses_decimal_comma(cells))
         for name, cells in others.items()
     }
     columns = {"path": path, "time_s": when if time else _times(when, options), **positions}
